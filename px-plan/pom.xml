@@ -1,0 +1,11 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent><groupId>px</groupId><artifactId>px</artifactId><version>0.1.0</version></parent>
+  <artifactId>px-plan</artifactId>
+  <description>What planner and workers agree on</description>
+  <dependencies>
+    <dependency><groupId>px</groupId><artifactId>px-catalog</artifactId></dependency>
+    <dependency><groupId>com.google.guava</groupId><artifactId>guava</artifactId></dependency>
+  </dependencies>
+</project>
