@@ -1,0 +1,95 @@
+package px.server.config;
+
+import java.nio.file.Path;
+import java.util.Optional;
+import px.server.settings.PxSettings;
+import px.server.settings.Setting;
+import px.server.settings.ValueType;
+
+/**
+ * The coordinator's configuration; etc/coordinator.conf explains each key.
+ *
+ * @param listenAddress where clients and workers reach the coordinator: a host name or an address
+ * @param primary the primary, under the coordinator's service role
+ * @param primaryAsWorker the primary, under the workers' service role
+ * @param httpPort 0 turns metrics and the web page off
+ * @param hostRules a file in pg_hba.conf syntax, needed off loopback
+ * @param settings the defaults beneath ALTER SYSTEM and every narrower scope
+ */
+public record CoordinatorConfig(
+    String listenAddress,
+    int port,
+    ServerUrl primary,
+    ServerUrl primaryAsWorker,
+    SecretFile secretFile,
+    int motionPort,
+    int httpPort,
+    Optional<TlsFiles> tls,
+    Optional<Path> hostRules,
+    int maxConnections,
+    PxSettings settings) {
+
+  public static final int DEFAULT_PORT = 5433;
+  public static final int DEFAULT_MOTION_PORT = 5451;
+  public static final int DEFAULT_HTTP_PORT = 5452;
+
+  public static CoordinatorConfig read(Path path) {
+    ConfigFile file = ConfigFile.read(path);
+    String listenAddress = listenAddress(file);
+    int port = file.port("port", DEFAULT_PORT);
+    Optional<ServerUrl> primary = ServiceRole.COORDINATOR.readUrl(file, "primary_url");
+    Optional<ServerUrl> asWorker = primary.map(url -> ServiceRole.WORKER.readLogin(file, url));
+    Optional<Path> secretFile = file.readableFile("secret_file");
+    int motionPort = file.port("motion_port", DEFAULT_MOTION_PORT);
+    int httpPort = file.port("http_port", DEFAULT_HTTP_PORT);
+    Optional<TlsFiles> tls = TlsFiles.read(file);
+    Optional<Path> hostRules = file.readableFile("hba_file");
+    int maxConnections = file.integer("max_connections", 1, 1_000_000, 5000);
+    PxSettings settings = settings(file);
+    file.allow("worker_user", "worker_password");
+    file.rejectUnknown();
+    return new CoordinatorConfig(
+        listenAddress,
+        port,
+        primary.orElseThrow(() -> file.missing("primary_url")),
+        asWorker.orElseThrow(),
+        new SecretFile(secretFile.orElseThrow(() -> file.missing("secret_file"))),
+        motionPort,
+        httpPort,
+        tls,
+        hostRules,
+        maxConnections,
+        settings);
+  }
+
+  static String listenAddress(ConfigFile file) {
+    return file.value(
+            "listen_addresses",
+            text -> {
+              if (text.contains(",")) {
+                throw new ConfigException("name one address, or * for all");
+              }
+              return text.equals("*") ? "0.0.0.0" : text;
+            })
+        .orElse("127.0.0.1");
+  }
+
+  private static PxSettings settings(ConfigFile file) {
+    PxSettings settings = PxSettings.DEFAULTS;
+    for (Setting setting : Setting.values()) {
+      if (setting.scope() != Setting.Scope.WORKER) {
+        PxSettings before = settings;
+        settings =
+            file.value(setting.sqlName(), text -> before.with(setting, correctCase(setting, text)))
+                .orElse(before);
+      }
+    }
+    return settings;
+  }
+
+  private static String correctCase(Setting setting, String text) {
+    return setting.type() instanceof ValueType.Quantity quantity
+        ? quantity.units().correctCase(text)
+        : text;
+  }
+}

@@ -1,0 +1,27 @@
+package px.server.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The file with the secret by which the px processes of one cluster know each other. */
+public record SecretFile(Path path) {
+  private static final int MIN_LENGTH = 16;
+
+  /** The secret, without the white space or byte-order mark that an editor put around it. */
+  public String read() {
+    try {
+      String secret = new String(Files.readAllBytes(path), UTF_8).replace("\uFEFF", "").strip();
+      if (secret.length() < MIN_LENGTH) {
+        throw new ConfigException(
+            "the secret in \"%s\" has fewer than %d characters; make one with: openssl rand -hex 32"
+                .formatted(path, MIN_LENGTH));
+      }
+      return secret;
+    } catch (IOException e) {
+      throw new ConfigException(ConfigSyntax.cannotRead(path, e), e);
+    }
+  }
+}
