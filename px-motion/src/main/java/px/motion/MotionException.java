@@ -1,0 +1,20 @@
+package px.motion;
+
+import org.jspecify.annotations.Nullable;
+
+/** A peer could not be reached, went away, or broke the protocol. */
+public final class MotionException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final @Nullable String peer;
+
+  MotionException(@Nullable String peer, String message) {
+    super(message);
+    this.peer = peer;
+  }
+
+  /** The id of the process at fault, if it got as far as telling it. */
+  public @Nullable String peer() {
+    return peer;
+  }
+}
