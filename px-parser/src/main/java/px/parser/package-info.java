@@ -1,0 +1,5 @@
+/** Turns the text of a statement into its syntax tree. */
+@NullMarked
+package px.parser;
+
+import org.jspecify.annotations.NullMarked;
