@@ -1,0 +1,170 @@
+package px.catalog.connect;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.postgresql.ds.PGSimpleDataSource;
+
+/**
+ * One service role's connections to one server: a bounded pool for each database, made on demand.
+ * An idle pool shrinks to nothing. Every connection is read-only and has {@link #SETTINGS}.
+ */
+public final class ConnectionPools implements AutoCloseable {
+  /**
+   * Overrides whatever a database's owner has set. Names resolve in pg_catalog alone; values print
+   * the same everywhere; a table with row security raises an error instead of hiding rows; and a
+   * lock wait is short, because it may be behind DDL that in turn waits for px's client.
+   */
+  private static final String SETTINGS =
+      """
+      SET search_path = pg_catalog, pg_temp; SET role = none; SET row_security = off;
+      SET default_transaction_read_only = on; SET default_transaction_isolation = 'read committed';
+      SET lock_timeout = '250ms'; SET statement_timeout = 0;
+      SET idle_in_transaction_session_timeout = 0; SET idle_session_timeout = 0;
+      SELECT set_config('transaction_timeout', '0', false)
+        WHERE current_setting('server_version_num')::int >= 170000;
+      SET TimeZone = 'UTC'; SET DateStyle = 'ISO, MDY'; SET IntervalStyle = postgres;
+      SET extra_float_digits = 1; SET bytea_output = hex; SET standard_conforming_strings = on;
+      SET array_nulls = on; SET transform_null_equals = off; SET quote_all_identifiers = off;
+      SET gin_fuzzy_search_limit = 0; SET synchronize_seqscans = off; SET exit_on_error = off;
+      SET client_min_messages = error; SET jit = off; SET max_parallel_workers_per_gather = 0
+      """;
+
+  private static final Duration CHECKOUT_TIMEOUT = Duration.ofSeconds(3);
+  private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
+
+  private final ServerAddress address;
+  private final boolean writable;
+  private final int size;
+  private final Map<String, HikariDataSource> pools = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  /** A pool's load, for metrics. */
+  public record Usage(int active, int idle, int waiting) {}
+
+  private ConnectionPools(ServerAddress address, boolean writable, int size) {
+    this.address = address;
+    this.writable = writable;
+    this.size = size;
+  }
+
+  /** Pools of up to {@code size} connections per database, to whichever host is writable. */
+  public static ConnectionPools toPrimary(ServerAddress address, int size) {
+    return new ConnectionPools(address, true, size);
+  }
+
+  /** Pools of up to {@code size} connections per database, to the first host that answers. */
+  public static ConnectionPools toServer(ServerAddress address, int size) {
+    return new ConnectionPools(address, false, size);
+  }
+
+  public ServerAddress address() {
+    return address;
+  }
+
+  /** Borrows a connection in autocommit mode; closing it gives it back. */
+  public Connection connect(String database) throws SQLException {
+    if (closed) {
+      throw new SQLException("px is shutting down", "57P01");
+    }
+    try {
+      return pools.computeIfAbsent(database, this::newPool).getConnection();
+    } catch (com.zaxxer.hikari.pool.HikariPool.PoolInitializationException e) {
+      throw e.getCause() instanceof SQLException cause ? cause : new SQLException(e);
+    } catch (SQLException e) {
+      throw e.getCause() instanceof SQLException cause ? cause : e;
+    }
+  }
+
+  /** Borrows a connection to the address's own database. */
+  public Connection connect() throws SQLException {
+    return connect(address.database());
+  }
+
+  /** Whether {@link #connect(String)} would have to wait for another borrower. */
+  public boolean exhausted(String database) {
+    HikariDataSource pool = pools.get(database);
+    return pool != null && pool.getHikariPoolMXBean().getActiveConnections() >= size;
+  }
+
+  /** Closes a borrowed connection for good, in place of giving it back. */
+  public void discard(String database, Connection connection) {
+    HikariDataSource pool = pools.get(database);
+    if (pool != null) {
+      pool.evictConnection(connection);
+    }
+  }
+
+  /**
+   * Retires every connection as soon as it is idle: after a failover they lead to the wrong server.
+   */
+  public void retireAll() {
+    pools.keySet().forEach(this::retire);
+  }
+
+  /**
+   * Retires the connections to one database, which would stand in the way of dropping or copying
+   * it.
+   */
+  public void retire(String database) {
+    HikariDataSource pool = pools.get(database);
+    if (pool != null) {
+      pool.getHikariPoolMXBean().softEvictConnections();
+    }
+  }
+
+  public Usage usage() {
+    int active = 0;
+    int idle = 0;
+    int waiting = 0;
+    for (HikariDataSource pool : pools.values()) {
+      active += pool.getHikariPoolMXBean().getActiveConnections();
+      idle += pool.getHikariPoolMXBean().getIdleConnections();
+      waiting += pool.getHikariPoolMXBean().getThreadsAwaitingConnection();
+    }
+    return new Usage(active, idle, waiting);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    pools.values().forEach(HikariDataSource::close);
+    pools.clear();
+  }
+
+  private HikariDataSource newPool(String database) {
+    HikariConfig config = new HikariConfig();
+    config.setPoolName(address.withDatabase(database).toString());
+    config.setDataSource(new Source(address.withDatabase(database), writable));
+    config.setConnectionInitSql(SETTINGS);
+    config.setMaximumPoolSize(size);
+    config.setMinimumIdle(0);
+    config.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+    config.setConnectionTimeout(CHECKOUT_TIMEOUT.toMillis());
+    config.setValidationTimeout(1000);
+    return new HikariDataSource(config);
+  }
+
+  /** Lets the pool connect the way that {@link ServerAddress} does. */
+  @SuppressWarnings("serial")
+  private static final class Source extends PGSimpleDataSource {
+    private final ServerAddress address;
+    private final boolean writable;
+
+    Source(ServerAddress address, boolean writable) {
+      this.address = address;
+      this.writable = writable;
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+      boolean choose = writable && address.hosts().size() > 1;
+      return address.connect(
+          Map.of("targetServerType", choose ? "primary" : "any", "prepareThreshold", "2"));
+    }
+  }
+}
