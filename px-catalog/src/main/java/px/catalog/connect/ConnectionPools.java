@@ -38,7 +38,6 @@ public final class ConnectionPools implements AutoCloseable {
   private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
 
   private final ServerAddress address;
-  private final boolean writable;
   private final int size;
   private final Map<String, HikariDataSource> pools = new ConcurrentHashMap<>();
   private volatile boolean closed;
@@ -46,20 +45,10 @@ public final class ConnectionPools implements AutoCloseable {
   /** A pool's load, for metrics. */
   public record Usage(int active, int idle, int waiting) {}
 
-  private ConnectionPools(ServerAddress address, boolean writable, int size) {
+  /** Pools of up to {@code size} connections per database. */
+  public ConnectionPools(ServerAddress address, int size) {
     this.address = address;
-    this.writable = writable;
     this.size = size;
-  }
-
-  /** Pools of up to {@code size} connections per database, to whichever host is writable. */
-  public static ConnectionPools toPrimary(ServerAddress address, int size) {
-    return new ConnectionPools(address, true, size);
-  }
-
-  /** Pools of up to {@code size} connections per database, to the first host that answers. */
-  public static ConnectionPools toServer(ServerAddress address, int size) {
-    return new ConnectionPools(address, false, size);
   }
 
   public ServerAddress address() {
@@ -138,8 +127,8 @@ public final class ConnectionPools implements AutoCloseable {
 
   private HikariDataSource newPool(String database) {
     HikariConfig config = new HikariConfig();
-    config.setPoolName(address.withDatabase(database).toString());
-    config.setDataSource(new Source(address.withDatabase(database), writable));
+    config.setPoolName(address + " " + database);
+    config.setDataSource(new Source(address, database));
     config.setConnectionInitSql(SETTINGS);
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(0);
@@ -153,18 +142,16 @@ public final class ConnectionPools implements AutoCloseable {
   @SuppressWarnings("serial")
   private static final class Source extends PGSimpleDataSource {
     private final ServerAddress address;
-    private final boolean writable;
+    private final String database;
 
-    Source(ServerAddress address, boolean writable) {
+    Source(ServerAddress address, String database) {
       this.address = address;
-      this.writable = writable;
+      this.database = database;
     }
 
     @Override
     public Connection getConnection() throws SQLException {
-      boolean choose = writable && address.hosts().size() > 1;
-      return address.connect(
-          Map.of("targetServerType", choose ? "primary" : "any", "prepareThreshold", "2"));
+      return address.connect(database, Map.of("prepareThreshold", "2"));
     }
   }
 }

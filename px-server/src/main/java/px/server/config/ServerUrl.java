@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import px.catalog.connect.ServerAddress;
 
 /**
  * A PostgreSQL server and a login to it, as libpq writes them: a URL or keyword=value pairs, with
@@ -28,7 +29,8 @@ public record ServerUrl(
     String user,
     Optional<String> password,
     String database,
-    Map<String, String> options) {
+    Map<String, String> options)
+    implements ServerAddress {
 
   private static final int DEFAULT_PORT = 5432;
   private static final Pattern URL =
@@ -182,14 +184,14 @@ public record ServerUrl(
     return options.getOrDefault("sslmode", "prefer");
   }
 
-  /** pgjdbc's URL for a database; of several hosts it picks the writable one. */
+  @Override
   public String jdbcUrl(String databaseName) {
     return "jdbc:postgresql://%s/%s%s"
         .formatted(
             hostList(), encode(databaseName), hosts.size() > 1 ? "?targetServerType=primary" : "");
   }
 
-  /** The login and the options under pgjdbc's names, in a fresh copy. */
+  @Override
   public Properties jdbcProperties() {
     var properties = new Properties();
     properties.setProperty("user", user);
