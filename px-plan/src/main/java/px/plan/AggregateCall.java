@@ -1,0 +1,62 @@
+package px.plan;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One aggregate of a grouping or of a window.
+ *
+ * @param routine the catalog's aggregate; present for {@link Function#OTHER}
+ * @param filter a boolean column: only rows where it is true count. The arguments are computed for
+ *     all rows, so one that can fail must be guarded by the same condition.
+ * @param order its ORDER BY, or its WITHIN GROUP
+ * @param directArguments of an ordered-set aggregate, whose {@code arguments} are then empty;
+ *     constants
+ */
+public record AggregateCall(
+    Column output,
+    Function function,
+    @Nullable Routine routine,
+    List<Column> arguments,
+    boolean distinct,
+    @Nullable Column filter,
+    List<SortKey> order,
+    boolean withinGroup,
+    List<Expr.Const> directArguments) {
+
+  /**
+   * All but OTHER can run in two stages, where the final stage's argument is the partial stage's
+   * output. The optimizer rewrites {@code avg} and the variances of exact types into these.
+   */
+  public enum Function {
+    /** Of rows, or of its argument's values. */
+    COUNT,
+    /** Adds up counts: a bigint sum that is 0 over no rows. */
+    SUM_OF_COUNTS,
+    /** Of integers, floats, numerics or intervals, into the output's type, which may be wider. */
+    SUM,
+    /** Also {@code bool_and}. */
+    MIN,
+    /** Also {@code bool_or}. */
+    MAX,
+    /** Some value of the group that is not NULL, if it has one. */
+    ANY_VALUE,
+    /** Runs in one stage: in the engine if it knows the routine, otherwise as Replica SQL. */
+    OTHER
+  }
+
+  public static AggregateCall of(Column output, Function function, Column... arguments) {
+    return new AggregateCall(
+        output, function, null, List.of(arguments), false, null, List.of(), false, List.of());
+  }
+
+  /** Every column that it reads. */
+  public List<Column> inputs() {
+    return Stream.of(
+            arguments.stream(), order.stream().map(SortKey::column), Stream.ofNullable(filter))
+        .flatMap(columns -> columns)
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,51 @@
+package px.plan;
+
+/** The btree comparisons, and the two that treat NULL as a value. */
+public enum Comparison {
+  EQUAL("="),
+  NOT_EQUAL("<>"),
+  LESS("<"),
+  LESS_OR_EQUAL("<="),
+  GREATER(">"),
+  GREATER_OR_EQUAL(">="),
+  DISTINCT("IS DISTINCT FROM"),
+  NOT_DISTINCT("IS NOT DISTINCT FROM");
+
+  private final String symbol;
+
+  Comparison(String symbol) {
+    this.symbol = symbol;
+  }
+
+  public String symbol() {
+    return symbol;
+  }
+
+  public boolean needsOrder() {
+    return flipped() != this;
+  }
+
+  /** The same test with the sides exchanged. */
+  public Comparison flipped() {
+    return switch (this) {
+      case LESS -> GREATER;
+      case LESS_OR_EQUAL -> GREATER_OR_EQUAL;
+      case GREATER -> LESS;
+      case GREATER_OR_EQUAL -> LESS_OR_EQUAL;
+      case EQUAL, NOT_EQUAL, DISTINCT, NOT_DISTINCT -> this;
+    };
+  }
+
+  public Comparison negated() {
+    return switch (this) {
+      case EQUAL -> NOT_EQUAL;
+      case NOT_EQUAL -> EQUAL;
+      case LESS -> GREATER_OR_EQUAL;
+      case LESS_OR_EQUAL -> GREATER;
+      case GREATER -> LESS_OR_EQUAL;
+      case GREATER_OR_EQUAL -> LESS;
+      case DISTINCT -> NOT_DISTINCT;
+      case NOT_DISTINCT -> DISTINCT;
+    };
+  }
+}

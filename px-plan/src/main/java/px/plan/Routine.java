@@ -1,0 +1,22 @@
+package px.plan;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function or aggregate of {@code pg_catalog}.
+ *
+ * @param source its {@code prosrc}: the C symbol by which the engine finds a kernel
+ * @param stable it may depend on the {@link SessionSettings}; otherwise it is immutable
+ * @param operator the operator through which the query called it, if any
+ * @param cast the query reached it through a cast
+ * @param variadicArray its last argument is the array itself and needs {@code VARIADIC} in SQL
+ */
+public record Routine(
+    int oid,
+    String name,
+    String source,
+    boolean strict,
+    boolean stable,
+    @Nullable String operator,
+    boolean cast,
+    boolean variadicArray) {}

@@ -1,0 +1,19 @@
+package px.plan;
+
+import java.util.List;
+
+/**
+ * What every process of a query is given to run.
+ *
+ * @param nodes the names of the nodes that take part; a node's position is its number in motions
+ * @param dop segments per node
+ */
+public record SlicedPlan(QueryPlan query, List<String> nodes, int dop, SessionSettings settings) {
+  /** One for each slice but the root's. */
+  public List<Plan.Motion> motions() {
+    return query.nodes().stream()
+        .filter(Plan.Motion.class::isInstance)
+        .map(Plan.Motion.class::cast)
+        .toList();
+  }
+}
