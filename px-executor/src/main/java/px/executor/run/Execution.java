@@ -1,0 +1,134 @@
+package px.executor.run;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import px.catalog.SqlError;
+import px.catalog.SqlState;
+import px.plan.SessionSettings;
+import px.plan.SlicedPlan;
+
+/** One query in one process: what all its slices there share. */
+public final class Execution {
+  private static final ExecutorService THREADS =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("px-segment-", 1).daemon().factory());
+
+  private final SlicedPlan plan;
+  private final Services services;
+  private final Memory memory;
+  private final Profile profile;
+  private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+
+  /** What the process provides to the query. */
+  public record Services(Tables tables, Granules granules, Replica replica, Exchanges exchanges) {}
+
+  public Execution(SlicedPlan plan, Services services, Memory memory) {
+    this.plan = plan;
+    this.services = services;
+    this.memory = memory;
+    this.profile = new Profile(plan.query(), plan.dop());
+  }
+
+  public SlicedPlan plan() {
+    return plan;
+  }
+
+  public SessionSettings settings() {
+    return plan.settings();
+  }
+
+  public Services services() {
+    return services;
+  }
+
+  public Memory memory() {
+    return memory;
+  }
+
+  public Profile profile() {
+    return profile;
+  }
+
+  /** How many segments a slice has here; they are numbered from 0. */
+  public int segments() {
+    return plan.dop();
+  }
+
+  /** How many of them are worth running for work that only computes. */
+  public int computeSegments() {
+    return Math.min(segments(), Runtime.getRuntime().availableProcessors());
+  }
+
+  /**
+   * Runs the body for segments 0 to {@code count - 1}, the first on this thread, and returns when
+   * all have ended. If one fails, the query does.
+   */
+  public void parallel(int count, IntConsumer body) {
+    List<CompletableFuture<Void>> others =
+        IntStream.range(1, Math.min(count, segments()))
+            .mapToObj(
+                segment -> CompletableFuture.runAsync(() -> runSegment(segment, body), THREADS))
+            .toList();
+    runSegment(0, body);
+    others.forEach(CompletableFuture::join);
+    checkFailure();
+  }
+
+  /**
+   * Runs each of so many pieces of work once, on the segment that is free next, until one says
+   * stop.
+   */
+  public void share(int pieces, Piece work) {
+    var next = new AtomicInteger();
+    parallel(
+        Math.min(pieces, computeSegments()),
+        segment -> {
+          for (int piece = next.getAndIncrement(); piece < pieces; piece = next.getAndIncrement()) {
+            checkFailure();
+            if (!work.run(segment, piece)) {
+              next.set(pieces);
+            }
+          }
+        });
+  }
+
+  /** One of several independent pieces of work. */
+  @FunctionalInterface
+  public interface Piece {
+    /** Tells whether the remaining pieces are still wanted. */
+    boolean run(int segment, int piece);
+  }
+
+  private void runSegment(int segment, IntConsumer body) {
+    try {
+      body.accept(segment);
+    } catch (RuntimeException e) {
+      fail(e);
+    } catch (OutOfMemoryError e) {
+      fail(new SqlError(SqlState.OUT_OF_MEMORY, "out of memory"));
+    } catch (Error e) {
+      fail(new IllegalStateException(e));
+    }
+  }
+
+  /** Stops every operator at its next batch. The first cause is the query's. */
+  public void fail(RuntimeException cause) {
+    failure.compareAndSet(null, cause);
+  }
+
+  /**
+   * Throws the query's failure, if it has one. Sources call it for each batch, and while they wait.
+   */
+  public void checkFailure() {
+    RuntimeException cause = failure.get();
+    if (cause != null) {
+      throw cause;
+    }
+  }
+}
