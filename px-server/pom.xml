@@ -20,4 +20,14 @@
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>runtime</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><scope>test</scope></dependency>
   </dependencies>
+  <build>
+    <resources>
+      <resource><directory>src/main/resources</directory></resource>
+      <resource>
+        <directory>../sql</directory>
+        <targetPath>px/sql</targetPath>
+        <includes><include>*.sql</include></includes>
+      </resource>
+    </resources>
+  </build>
 </project>

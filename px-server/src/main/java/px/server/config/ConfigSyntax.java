@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -55,6 +56,13 @@ public final class ConfigSyntax {
         .collect(Collectors.joining());
   }
 
+  /** The assignments of a file, by name. */
+  public static Map<String, String> parse(Path file) {
+    var values = new LinkedHashMap<String, String>();
+    read(file).forEach(entry -> values.put(entry.name(), entry.value()));
+    return values;
+  }
+
   private static String quote(String value) {
     String escaped = value.replace("\\", "\\\\").replace("'", "''");
     return "'" + escaped.replace("\n", "\\n").replace("\r", "\\r") + "'";
@@ -71,7 +79,7 @@ public final class ConfigSyntax {
   }
 
   /** Says why a file could not be read. */
-  static String cannotRead(Path file, IOException e) {
+  public static String cannotRead(Path file, IOException e) {
     String cause =
         switch (e) {
           case NoSuchFileException _ -> "No such file or directory";

@@ -1,9 +1,11 @@
 package px.server.config;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Optional;
 import px.server.settings.PxSettings;
 import px.server.settings.Setting;
+import px.server.settings.Units;
 import px.server.settings.ValueType;
 
 /**
@@ -27,6 +29,7 @@ public record CoordinatorConfig(
     Optional<TlsFiles> tls,
     Optional<Path> hostRules,
     int maxConnections,
+    Duration authenticationTimeout,
     PxSettings settings) {
 
   public static final int DEFAULT_PORT = 5433;
@@ -45,6 +48,8 @@ public record CoordinatorConfig(
     Optional<TlsFiles> tls = TlsFiles.read(file);
     Optional<Path> hostRules = file.readableFile("hba_file");
     int maxConnections = file.integer("max_connections", 1, 1_000_000, 5000);
+    var seconds = new ValueType.Quantity(1, 600, Units.SECONDS);
+    int authenticationTimeout = file.quantity("authentication_timeout", seconds, 60);
     PxSettings settings = settings(file);
     file.allow("worker_user", "worker_password");
     file.rejectUnknown();
@@ -59,6 +64,7 @@ public record CoordinatorConfig(
         tls,
         hostRules,
         maxConnections,
+        Duration.ofSeconds(authenticationTimeout),
         settings);
   }
 

@@ -179,6 +179,11 @@ public record ServerUrl(
     return new ServerUrl(List.of(server), user, password, database, options);
   }
 
+  /** The same login to another database. */
+  public ServerUrl in(String databaseName) {
+    return new ServerUrl(hosts, user, password, databaseName, options);
+  }
+
   /** libpq's {@code sslmode}: disable, allow, prefer, require, verify-ca or verify-full. */
   public String sslMode() {
     return options.getOrDefault("sslmode", "prefer");

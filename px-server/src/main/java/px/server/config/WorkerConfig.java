@@ -27,8 +27,7 @@ public record WorkerConfig(
     int port,
     long cacheBytes,
     long queryMemoryBytes,
-    Path tempFolder,
-    Optional<TlsFiles> tls) {
+    Path tempFolder) {
 
   public static final int DEFAULT_PORT = 5450;
 
@@ -49,7 +48,6 @@ public record WorkerConfig(
     long queryMemoryBytes = bytes(file, Setting.QUERY_MEMORY, heap / 4);
     Path tempFolder =
         file.path("temp_directory").orElse(Path.of(System.getProperty("java.io.tmpdir")));
-    Optional<TlsFiles> tls = TlsFiles.read(file);
     file.rejectUnknown();
     return new WorkerConfig(
         nodeName,
@@ -61,8 +59,7 @@ public record WorkerConfig(
         port,
         cacheBytes,
         queryMemoryBytes,
-        tempFolder,
-        tls);
+        tempFolder);
   }
 
   private static String checkNodeName(String name) {

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 public enum Units {
   NONE(""),
   MILLISECONDS("ms"),
+  SECONDS("s"),
   KILOBYTES("kB");
 
   private record Unit(String name, double size) {}
@@ -113,6 +114,7 @@ public enum Units {
     return switch (this) {
       case NONE -> List.of();
       case MILLISECONDS -> TIME;
+      case SECONDS -> TIME.stream().map(unit -> new Unit(unit.name(), unit.size() / 1000)).toList();
       case KILOBYTES -> MEMORY;
     };
   }

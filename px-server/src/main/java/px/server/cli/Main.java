@@ -1,0 +1,55 @@
+package px.server.cli;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+import px.server.config.ConfigException;
+
+/** The {@code px} command. */
+@Command(
+    name = "px",
+    description = "Elastic parallel query for PostgreSQL.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {ClusterCommand.class})
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        .setExpandAtFiles(false)
+        .setExecutionExceptionHandler(
+            (error, command, _) -> {
+              command.getErr().println("px: " + describe(error));
+              return 1;
+            });
+  }
+
+  /** A failure that the user can mend gets one message; a fault of px keeps its stack trace. */
+  private static String describe(Exception error) throws Exception {
+    return switch (error) {
+      case ConfigException e -> e.getMessage();
+      case UncheckedIOException e -> describe(Objects.requireNonNull(e.getCause()));
+      case AccessDeniedException e -> e.getFile() + ": Permission denied";
+      case IOException e -> e.toString();
+      default -> throw error;
+    };
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version = Main.class.getPackage().getImplementationVersion();
+      return new String[] {"px " + Objects.requireNonNullElse(version, "(unpackaged)")};
+    }
+  }
+}

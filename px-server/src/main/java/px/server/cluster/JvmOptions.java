@@ -1,0 +1,62 @@
+package px.server.cluster;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.sun.management.OperatingSystemMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+
+/** How the JVMs share a machine with each other and with PostgreSQL. */
+final class JvmOptions {
+  /** Options for the coordinator and the workers, which win over those chosen here. */
+  static final String VARIABLE = "PX_JAVA_OPTS";
+
+  private static final long MEGABYTE = 1 << 20;
+  private static final long MIN_HEAP_MB = 256;
+
+  /** Past this size, references take twice the room. */
+  private static final long MAX_HEAP_MB = 31 * 1024;
+
+  private JvmOptions() {}
+
+  static List<String> coordinator() {
+    return withHeap(memoryMegabytes() / 8);
+  }
+
+  /** The workers that take queries by default share half of the memory. */
+  static List<String> worker(int busyWorkers) {
+    return withHeap(memoryMegabytes() / 2 / busyWorkers);
+  }
+
+  static List<String> supervisor() {
+    return List.of("-Xmx32m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData");
+  }
+
+  private static List<String> withHeap(long megabytes) {
+    long heap = Math.clamp(megabytes, MIN_HEAP_MB, MAX_HEAP_MB);
+    var options =
+        new ArrayList<>(
+            List.of(
+                "-Xmx" + heap + "m",
+                // The heap is mostly large arrays: no concurrent collector needs to share the
+                // cores.
+                "-XX:+UseParallelGC",
+                "-XX:+ExitOnOutOfMemoryError",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow"));
+    if (System.getProperty("os.name").equals("Linux")) {
+      options.add("-XX:+UseTransparentHugePages");
+    }
+    Splitter.on(CharMatcher.whitespace())
+        .omitEmptyStrings()
+        .split(System.getenv().getOrDefault(VARIABLE, ""))
+        .forEach(options::add);
+    return options;
+  }
+
+  private static long memoryMegabytes() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
+        / MEGABYTE;
+  }
+}
