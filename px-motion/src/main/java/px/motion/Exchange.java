@@ -63,8 +63,8 @@ public final class Exchange implements AutoCloseable {
     return id;
   }
 
-  static long cost(Parcel parcel) {
-    return (long) parcel.weight() + PARCEL_OVERHEAD_BYTES;
+  static long cost(byte[] parcel) {
+    return (long) parcel.length + PARCEL_OVERHEAD_BYTES;
   }
 
   void throwIfFailed() {
@@ -76,7 +76,7 @@ public final class Exchange implements AutoCloseable {
 
   void deliver(Link link, Frame frame) {
     switch (frame.kind()) {
-      case DATA -> inbox(frame.channel()).arrived(link, frame.body());
+      case DATA -> inbox(frame.channel()).arrived(link, frame.bytes());
       case END -> inbox(frame.channel()).ended(link);
       case CREDIT -> outbox(frame.channel(), link).credited();
       case ENOUGH -> outbox(frame.channel(), link).refused();

@@ -6,9 +6,10 @@ package px.motion;
  * @param id a request's number, or an exchange's
  * @param channel a stream within the exchange
  */
-record Frame(Kind kind, long id, int channel, Parcel body) {
+@SuppressWarnings("ArrayRecordComponent")
+record Frame(Kind kind, long id, int channel, byte[] bytes) {
   static final int HEADER_BYTES = 17;
-  private static final Parcel.Bytes EMPTY = new Parcel.Bytes(new byte[0]);
+  private static final byte[] EMPTY = new byte[0];
 
   /** The order is the wire format. */
   enum Kind {
@@ -29,14 +30,10 @@ record Frame(Kind kind, long id, int channel, Parcel body) {
   }
 
   static Frame of(Kind kind, long id, byte[] bytes) {
-    return new Frame(kind, id, 0, new Parcel.Bytes(bytes));
+    return new Frame(kind, id, 0, bytes);
   }
 
   static Frame signal(Kind kind, long id, int channel) {
     return new Frame(kind, id, channel, EMPTY);
-  }
-
-  byte[] bytes() {
-    return ((Parcel.Bytes) body).array();
   }
 }

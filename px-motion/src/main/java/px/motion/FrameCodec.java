@@ -58,6 +58,6 @@ final class FrameCodec extends ByteToMessageCodec<Frame> {
       in.skipBytes(in.readableBytes());
       throw new CorruptedFrameException("the peer does not speak px's protocol");
     }
-    return new Frame(KINDS[kind], in.readLong(), in.readInt(), new Parcel.Bytes(new byte[length]));
+    return new Frame(KINDS[kind], in.readLong(), in.readInt(), new byte[length]);
   }
 }

@@ -13,7 +13,7 @@ public final class Inbox implements AutoCloseable {
   /** What has come from one sender. */
   private static final class Source {
     final Link link;
-    final Queue<Parcel> unread = new ArrayDeque<>();
+    final Queue<byte[]> unread = new ArrayDeque<>();
     long uncredited;
     boolean ended;
 
@@ -41,14 +41,14 @@ public final class Inbox implements AutoCloseable {
   }
 
   /** Waits for a parcel from any sender. Returns null when all have ended, or after close. */
-  public @Nullable Parcel receive() {
+  public byte @Nullable [] receive() {
     return receiveFrom(ANY);
   }
 
   /** Waits for a parcel from the sender with this index. Returns null when it has ended. */
-  public @Nullable Parcel receiveFrom(int sender) {
+  public byte @Nullable [] receiveFrom(int sender) {
     Source source;
-    Parcel parcel;
+    byte[] parcel;
     long credits;
     synchronized (this) {
       source = awaitReadable(sender);
@@ -64,11 +64,6 @@ public final class Inbox implements AutoCloseable {
       source.link.write(Frame.signal(Frame.Kind.CREDIT, exchange.id(), channel));
     }
     return parcel;
-  }
-
-  /** Whether a parcel can be received without waiting. */
-  public synchronized boolean hasParcel() {
-    return senders.stream().anyMatch(source -> !source.unread.isEmpty());
   }
 
   /** Drops what is unread, and tells the senders that have not ended to stop. */
@@ -128,7 +123,7 @@ public final class Inbox implements AutoCloseable {
     return !closed && source != null && !source.ended;
   }
 
-  synchronized void arrived(Link link, Parcel parcel) {
+  synchronized void arrived(Link link, byte[] parcel) {
     if (!closed) {
       source(link).unread.add(parcel);
       notifyAll();

@@ -14,11 +14,6 @@ public final class Outbox {
     this.to = to;
   }
 
-  /** Whether the receiver is this process, and so takes any kind of parcel. */
-  public boolean isLocal() {
-    return to.isLocal();
-  }
-
   /** False once the receiver has said that it has enough. */
   public boolean isWanted() {
     return wanted;
@@ -26,10 +21,11 @@ public final class Outbox {
 
   /**
    * Sends a parcel, first waiting until the window has room. One parcel may overdraw the window.
+   * The array must not change afterwards.
    *
    * @return false if the receiver wants no more, in which case the parcel is dropped
    */
-  public boolean send(Parcel parcel) {
+  public boolean send(byte[] parcel) {
     synchronized (this) {
       while (checkWanted() && credit <= 0) {
         Exchange.await(this);

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Timeout;
 
 @Timeout(60)
 class ExchangeTest {
-  private static final Parcel CHUNK = new Parcel.Bytes(new byte[64 << 10]);
+  private static final byte[] CHUNK = new byte[64 << 10];
 
   private Peer a;
   private Peer b;
@@ -42,14 +42,14 @@ class ExchangeTest {
         () -> {
           var random = new Random(1);
           for (int i = 0; i < 100; i++) {
-            outbox.send(new Parcel.Bytes(randomBytes(random)));
+            outbox.send(randomBytes(random));
           }
           outbox.end();
         });
     Inbox inbox = b.endpoint.open(1).inbox(0, List.of(fromA));
     var random = new Random(1);
     for (int i = 0; i < 100; i++) {
-      assertThat(((Parcel.Bytes) inbox.receive()).array()).isEqualTo(randomBytes(random));
+      assertThat(inbox.receive()).isEqualTo(randomBytes(random));
     }
     assertThat(inbox.receive()).isNull();
   }
@@ -63,7 +63,7 @@ class ExchangeTest {
     toB.request(new byte[0]).get();
     try (Exchange receiving = b.endpoint.open(1)) {
       Inbox inbox = receiving.inbox(7, List.of(fromA));
-      assertThat(inbox.receive().weight()).isEqualTo(CHUNK.weight());
+      assertThat(inbox.receive().length).isEqualTo(CHUNK.length);
       assertThat(inbox.receive()).isNull();
     }
     assertThat(b.endpoint.openExchanges()).isZero();
@@ -73,7 +73,7 @@ class ExchangeTest {
   void aStalledStreamStopsAtItsWindowAndHoldsUpNoOther() throws Exception {
     var sent = new AtomicInteger();
     FutureTask<Void> sender = sendUntilBlocked(a.endpoint.open(1).outbox(0, toB), sent);
-    assertThat(sent.get()).isEqualTo(Exchange.WINDOW_BYTES / CHUNK.weight());
+    assertThat(sent.get()).isEqualTo(Exchange.WINDOW_BYTES / CHUNK.length);
     assertThat(toB.request(new byte[0]).get()).isEmpty();
 
     Inbox inbox = b.endpoint.open(1).inbox(0, List.of(fromA));
@@ -126,7 +126,7 @@ class ExchangeTest {
   void localParcelsPassByReferenceAndSendersCanBeToldApart() {
     Exchange exchange = b.endpoint.open(1);
     Inbox inbox = exchange.inbox(0, List.of(fromA, b.endpoint.self()));
-    Parcel local = () -> 10;
+    byte[] local = new byte[10];
     exchange.outbox(0, b.endpoint.self()).send(local);
     exchange.outbox(0, b.endpoint.self()).end();
     a.endpoint.open(1).outbox(0, toB).end();
@@ -147,7 +147,7 @@ class ExchangeTest {
             });
     Thread thread = Thread.ofPlatform().daemon().start(task);
     while (thread.getState() != Thread.State.WAITING
-        || sent.get() < Exchange.WINDOW_BYTES / CHUNK.weight()) {
+        || sent.get() < Exchange.WINDOW_BYTES / CHUNK.length) {
       Thread.sleep(5);
     }
     return task;

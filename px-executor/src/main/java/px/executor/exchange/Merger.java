@@ -1,0 +1,113 @@
+package px.executor.exchange;
+
+import java.util.List;
+import java.util.PriorityQueue;
+import px.executor.run.Sink;
+import px.executor.vector.Batch;
+import px.executor.vector.LazyBatch;
+import px.executor.vector.Values;
+import px.executor.vector.Vector;
+import px.executor.vector.VectorBuilder;
+import px.motion.Inbox;
+import px.plan.Column;
+import px.plan.Kind;
+import px.plan.SortKey;
+
+/** Merges the sorted streams of an inbox's senders into one. */
+final class Merger {
+  private final Inbox inbox;
+  private final List<Kind> kinds;
+  private final SortKey[] keys;
+  private final int[] keyChannels;
+  private final List<VectorBuilder> merged;
+  private int rows;
+
+  Merger(Inbox inbox, List<Column> columns, List<SortKey> keys) {
+    this.inbox = inbox;
+    this.kinds = LazyBatch.kindsOf(columns);
+    this.keys = keys.toArray(SortKey[]::new);
+    this.keyChannels = keys.stream().map(SortKey::column).mapToInt(columns::indexOf).toArray();
+    this.merged = kinds.stream().map(VectorBuilder::new).toList();
+  }
+
+  /** The next row of one sender. */
+  private final class Cursor {
+    final int sender;
+    final BatchDecoder batch = new BatchDecoder(kinds);
+    final Vector[] vectors = new Vector[kinds.size()];
+    int row;
+
+    Cursor(int sender) {
+      this.sender = sender;
+    }
+
+    boolean advance() {
+      if (++row < batch.size()) {
+        return true;
+      }
+      byte[] parcel = inbox.receiveFrom(sender);
+      if (parcel == null) {
+        return false;
+      }
+      batch.decode(parcel);
+      for (int channel = 0; channel < vectors.length; channel++) {
+        vectors[channel] = batch.vector(channel);
+      }
+      row = 0;
+      return true;
+    }
+  }
+
+  void run(Sink sink) {
+    var waiting = new PriorityQueue<>(this::compare);
+    for (int sender = 0; sender < inbox.senders(); sender++) {
+      var cursor = new Cursor(sender);
+      if (cursor.advance()) {
+        waiting.add(cursor);
+      }
+    }
+    for (Cursor first = waiting.poll(); first != null; first = waiting.poll()) {
+      Cursor second = waiting.peek();
+      boolean more;
+      do {
+        take(first);
+        if (rows == Batch.CAPACITY && !emit(sink)) {
+          return;
+        }
+        more = first.advance();
+      } while (more && (second == null || compare(first, second) <= 0));
+      if (more) {
+        waiting.add(first);
+      }
+    }
+    if (rows > 0) {
+      emit(sink);
+    }
+  }
+
+  private void take(Cursor cursor) {
+    for (int channel = 0; channel < cursor.vectors.length; channel++) {
+      merged.get(channel).appendRow(cursor.vectors[channel], cursor.row);
+    }
+    rows++;
+  }
+
+  private boolean emit(Sink sink) {
+    boolean wanted =
+        sink.accept(Batch.of(merged.stream().map(VectorBuilder::vector).toList(), rows));
+    merged.forEach(VectorBuilder::clear);
+    rows = 0;
+    return wanted;
+  }
+
+  private int compare(Cursor a, Cursor b) {
+    for (int i = 0; i < keys.length; i++) {
+      int channel = keyChannels[i];
+      int order = Values.compare(keys[i], a.vectors[channel], a.row, b.vectors[channel], b.row);
+      if (order != 0) {
+        return order;
+      }
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,185 @@
+package px.executor.exchange;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import px.executor.run.Exchanges;
+import px.executor.run.Execution;
+import px.executor.run.PerSegment;
+import px.executor.run.Producer;
+import px.executor.run.Sink;
+import px.executor.run.Sinks;
+import px.executor.vector.LazyBatch;
+import px.motion.Exchange;
+import px.motion.Inbox;
+import px.motion.Link;
+import px.motion.Outbox;
+import px.plan.Column;
+import px.plan.Kind;
+import px.plan.Plan;
+import px.plan.ProcessReport;
+import px.plan.Route;
+import px.plan.Site;
+import px.plan.SlicedPlan;
+import px.plan.SortKey;
+
+/**
+ * Both ends of one query's motions in one process. A motion is the channel with its slice's number.
+ */
+public final class Motions implements Exchanges {
+  /** So few parcels are not worth waking more threads for. */
+  private static final int PARCELS_FOR_ONE_THREAD = 8;
+
+  private final Exchange exchange;
+  private final Link coordinator;
+  private final List<Link> workers;
+  private final Map<Integer, Inbox> inboxes = new HashMap<>();
+
+  /**
+   * Joins a query.
+   *
+   * @param here which kind of process this is
+   * @param workers the link to each of the plan's nodes; a worker needs them only if {@link
+   *     #linksWorkers}
+   */
+  public Motions(
+      SlicedPlan plan, Site here, Exchange exchange, Link coordinator, List<Link> workers) {
+    this.exchange = exchange;
+    this.coordinator = coordinator;
+    this.workers = workers;
+    for (Plan.Motion motion : plan.motions()) {
+      if (destination(motion) == here) {
+        inboxes.put(motion.slice(), exchange.inbox(motion.slice(), links(motion.from())));
+      }
+    }
+  }
+
+  /** Whether any rows go from worker to worker. */
+  public static boolean linksWorkers(SlicedPlan plan) {
+    return plan.motions().stream()
+        .anyMatch(motion -> motion.from() == Site.WORKERS && destination(motion) == Site.WORKERS);
+  }
+
+  /** Runs a motion's slice, given as a producer, and sends its rows where the motion says. */
+  public void send(Plan.Motion motion, Producer slice, Execution execution) {
+    List<Outbox> outboxes =
+        links(destination(motion)).stream()
+            .map(link -> exchange.outbox(motion.slice(), link))
+            .toList();
+    List<Column> keys = motion.route() instanceof Route.Hash hash ? hash.keys() : null;
+    long bytes =
+        keys == null || outboxes.size() == 1
+            ? sendAll(slice, motion.outputs(), outboxes, execution)
+            : sendByHash(slice, motion.outputs(), keys, outboxes, execution);
+    execution.profile().count(motion, ProcessReport.Counter.BYTES_SENT, bytes);
+    outboxes.forEach(Outbox::end);
+  }
+
+  /** Sends every row to each outbox, without ending it, and returns the bytes that took. */
+  public static long sendAll(
+      Producer rows, List<Column> columns, List<Outbox> outboxes, Execution execution) {
+    List<Kind> kinds = LazyBatch.kindsOf(columns);
+    return drain(
+        rows,
+        execution,
+        flows -> {
+          var flow = new Outflow(kinds, outboxes, new BatchEncoder());
+          flows.add(flow);
+          return flow;
+        });
+  }
+
+  private static long sendByHash(
+      Producer rows,
+      List<Column> columns,
+      List<Column> keys,
+      List<Outbox> outboxes,
+      Execution execution) {
+    List<Kind> kinds = LazyBatch.kindsOf(columns);
+    int[] channels = keys.stream().mapToInt(columns::indexOf).toArray();
+    return drain(
+        rows,
+        execution,
+        flows -> {
+          var encoder = new BatchEncoder();
+          List<Outflow> nodes =
+              outboxes.stream().map(to -> new Outflow(kinds, List.of(to), encoder)).toList();
+          flows.addAll(nodes);
+          return new HashSplitter(kinds, channels, nodes);
+        });
+  }
+
+  private static long drain(
+      Producer rows, Execution execution, Function<Queue<Outflow>, Sink> newSink) {
+    Queue<Outflow> flows = new ConcurrentLinkedQueue<>();
+    rows.run(new PerSegment<>(execution, _ -> newSink.apply(flows))::get);
+    execution.checkFailure();
+    flows.forEach(Outflow::flush);
+    return flows.stream().mapToLong(Outflow::bytesSent).sum();
+  }
+
+  @Override
+  public Producer receive(Plan.Motion motion, Execution execution) {
+    Inbox inbox = inbox(motion);
+    List<SortKey> order =
+        motion.route() instanceof Route.Gather gather ? gather.mergeKeys() : List.of();
+    return sinks -> {
+      try (inbox) {
+        if (order.isEmpty()) {
+          receiveInAnyOrder(motion, sinks, execution);
+        } else if (inbox.senders() == 1) {
+          pump(motion, sinks.of(0), Long.MAX_VALUE);
+        } else {
+          new Merger(inbox, motion.outputs(), order).run(sinks.of(0));
+        }
+      }
+    };
+  }
+
+  @Override
+  public void abandon(Plan.Motion motion) {
+    Inbox inbox = inboxes.get(motion.slice());
+    if (inbox != null) {
+      inbox.close();
+    }
+  }
+
+  /** The encoded batches that a motion brings here. */
+  public Inbox inbox(Plan.Motion motion) {
+    return requireNonNull(inboxes.get(motion.slice()), "the motion does not end here");
+  }
+
+  private void receiveInAnyOrder(Plan.Motion motion, Sinks sinks, Execution execution) {
+    if (pump(motion, sinks.of(0), PARCELS_FOR_ONE_THREAD)) {
+      execution.parallel(
+          execution.computeSegments(), segment -> pump(motion, sinks.of(segment), Long.MAX_VALUE));
+    }
+  }
+
+  /** Passes on up to so many parcels, and tells whether there may be more to pass on. */
+  private boolean pump(Plan.Motion motion, Sink sink, long parcels) {
+    Inbox inbox = inbox(motion);
+    var batch = new BatchDecoder(LazyBatch.kindsOf(motion.outputs()));
+    for (long i = 0; i < parcels; i++) {
+      byte[] parcel = inbox.receive();
+      if (parcel == null || !sink.accept(batch.decode(parcel))) {
+        inbox.close();
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private List<Link> links(Site site) {
+    return site == Site.COORDINATOR ? List.of(coordinator) : workers;
+  }
+
+  private static Site destination(Plan.Motion motion) {
+    return motion.route() instanceof Route.Gather ? Site.COORDINATOR : Site.WORKERS;
+  }
+}

@@ -1,0 +1,124 @@
+package px.executor.exchange;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import px.executor.run.Sink;
+import px.executor.vector.Batch;
+import px.executor.vector.Heap;
+import px.executor.vector.Selection;
+import px.executor.vector.Vector;
+import px.executor.vector.VectorBuilder;
+import px.motion.Outbox;
+import px.plan.Kind;
+
+/**
+ * One segment's rows for receivers that all get the same ones, in order. It joins small batches and
+ * splits huge ones, so that a parcel is worth its cost and still fits a window or two.
+ */
+final class Outflow implements Sink {
+  private static final int SMALL_ROWS = Batch.CAPACITY / 4;
+  private static final int ENOUGH_ROWS = Batch.CAPACITY - SMALL_ROWS;
+  private static final int LARGE_BYTES = 1 << 20;
+
+  /** The first few go at once, however small: a LIMIT may be waiting for just those. */
+  private static final int EAGER_PARCELS = 16;
+
+  private final List<Kind> kinds;
+  private final List<Outbox> receivers;
+  private final BatchEncoder encoder;
+  private List<VectorBuilder> held = List.of();
+  private int heldRows;
+  private long heldBytes;
+  private long parcels;
+  private long bytesSent;
+
+  Outflow(List<Kind> kinds, List<Outbox> receivers, BatchEncoder encoder) {
+    this.kinds = kinds;
+    this.receivers = receivers;
+    this.encoder = encoder;
+  }
+
+  @Override
+  public boolean accept(Batch batch) {
+    if (!isWanted()) {
+      return false;
+    }
+    long bytes = entryBytes(batch);
+    if (bytes > LARGE_BYTES && batch.size() > 1) {
+      return accept(part(batch, 0, batch.size() / 2))
+          && accept(part(batch, batch.size() / 2, batch.size()));
+    }
+    if (batch.size() >= SMALL_ROWS || parcels < EAGER_PARCELS) {
+      flush();
+      send(batch);
+    } else {
+      hold(batch, bytes);
+    }
+    return isWanted();
+  }
+
+  boolean isWanted() {
+    for (Outbox receiver : receivers) {
+      if (receiver.isWanted()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void flush() {
+    if (heldRows > 0) {
+      send(Batch.of(held.stream().map(VectorBuilder::vector).toList(), heldRows));
+      held.forEach(VectorBuilder::clear);
+      heldRows = 0;
+      heldBytes = 0;
+    }
+  }
+
+  long bytesSent() {
+    return bytesSent;
+  }
+
+  private void hold(Batch batch, long bytes) {
+    if (held.isEmpty()) {
+      held = kinds.stream().map(VectorBuilder::new).toList();
+    }
+    for (int channel = 0; channel < held.size(); channel++) {
+      held.get(channel).append(batch.vector(channel), batch.size());
+    }
+    heldRows += batch.size();
+    heldBytes += bytes;
+    if (heldRows >= ENOUGH_ROWS || heldBytes >= LARGE_BYTES) {
+      flush();
+    }
+  }
+
+  private void send(Batch batch) {
+    byte[] parcel = encoder.encode(batch);
+    parcels++;
+    for (Outbox receiver : receivers) {
+      if (receiver.send(parcel)) {
+        bytesSent += parcel.length;
+      }
+    }
+  }
+
+  private Batch part(Batch batch, int from, int to) {
+    return new Selection(kinds).of(batch, IntStream.range(from, to).toArray(), to - from);
+  }
+
+  /** At least the bytes of the heap entries that the rows use. */
+  private static long entryBytes(Batch batch) {
+    long bytes = 0;
+    for (int channel = 0; channel < batch.width(); channel++) {
+      Vector vector = batch.vector(channel);
+      if (vector.isCoded()) {
+        Heap heap = vector.heap();
+        for (int row = 0; row < batch.size(); row++) {
+          bytes += vector.isNull(row) ? 0 : heap.length(vector.code(row));
+        }
+      }
+    }
+    return bytes;
+  }
+}
