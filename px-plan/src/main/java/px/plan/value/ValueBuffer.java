@@ -1,0 +1,180 @@
+package px.plan.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import px.catalog.SqlError;
+import px.catalog.SqlState;
+
+/** A reusable, growing run of bytes to which values are appended. Integers are big-endian. */
+public final class ValueBuffer {
+  /** PostgreSQL's own limit on a value or a message. */
+  private static final int MAX_LENGTH = (1 << 30) - 1;
+
+  private static final VarHandle SHORT = view(short[].class);
+  private static final VarHandle INT = view(int[].class);
+  private static final VarHandle LONG = view(long[].class);
+  private static final short[] DIGIT_PAIRS = new short[100];
+
+  static {
+    for (int i = 0; i < 100; i++) {
+      DIGIT_PAIRS[i] = (short) (('0' + i / 10) << 8 | ('0' + i % 10));
+    }
+  }
+
+  private byte[] bytes = new byte[64];
+  private int length;
+
+  private static VarHandle view(Class<?> type) {
+    return MethodHandles.byteArrayViewVarHandle(type, ByteOrder.BIG_ENDIAN);
+  }
+
+  public static short shortAt(byte[] source, int offset) {
+    return (short) SHORT.get(source, offset);
+  }
+
+  public static int intAt(byte[] source, int offset) {
+    return (int) INT.get(source, offset);
+  }
+
+  public static long longAt(byte[] source, int offset) {
+    return (long) LONG.get(source, offset);
+  }
+
+  /** The backing array, valid until the next append. */
+  public byte[] array() {
+    return bytes;
+  }
+
+  public int length() {
+    return length;
+  }
+
+  public void truncate(int newLength) {
+    length = newLength;
+  }
+
+  public void clear() {
+    length = 0;
+  }
+
+  /** Appends bytes for the caller to fill, and returns where they start. */
+  public int extend(int count) {
+    int start = length;
+    if (count > bytes.length - start) {
+      grow((long) start + count);
+    }
+    length = start + count;
+    return start;
+  }
+
+  private void grow(long needed) {
+    if (needed > MAX_LENGTH) {
+      throw new SqlError(SqlState.PROGRAM_LIMIT_EXCEEDED, "requested length too large");
+    }
+    bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, (int) needed, MAX_LENGTH));
+  }
+
+  public void put(int value) {
+    int at = extend(1);
+    bytes[at] = (byte) value;
+  }
+
+  public void put(byte[] source) {
+    put(source, 0, source.length);
+  }
+
+  public void put(byte[] source, int from, int to) {
+    int at = extend(to - from);
+    System.arraycopy(source, from, bytes, at, to - from);
+  }
+
+  public void putAscii(String text) {
+    int at = extend(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      bytes[at + i] = (byte) text.charAt(i);
+    }
+  }
+
+  public void repeat(int value, int count) {
+    if (count > 0) {
+      int at = extend(count);
+      Arrays.fill(bytes, at, at + count, (byte) value);
+    }
+  }
+
+  public void putShort(int value) {
+    int at = extend(Short.BYTES);
+    SHORT.set(bytes, at, (short) value);
+  }
+
+  public void putInt(int value) {
+    setInt(extend(Integer.BYTES), value);
+  }
+
+  public void setInt(int offset, int value) {
+    INT.set(bytes, offset, value);
+  }
+
+  public void putLong(long value) {
+    int at = extend(Long.BYTES);
+    LONG.set(bytes, at, value);
+  }
+
+  /** In decimal, with a minus sign if negative. */
+  public void putDecimal(long value) {
+    if (value >= 0) {
+      putDigits(value, Digits.digitCount(value));
+    } else if (value == Long.MIN_VALUE) {
+      putAscii("-9223372036854775808");
+    } else {
+      put('-');
+      putDigits(-value, Digits.digitCount(-value));
+    }
+  }
+
+  /** A value that is not negative, with leading zeros up to the width. */
+  public void putPadded(long value, int width) {
+    putDigits(value, Math.max(width, Digits.digitCount(value)));
+  }
+
+  public void putTwoDigits(int value) {
+    putShort(DIGIT_PAIRS[value]);
+  }
+
+  /** Exactly {@code count} digits of a value that has no more than that. */
+  public void putDigits(long value, int count) {
+    int start = extend(count);
+    byte[] target = bytes;
+    int at = start + count;
+    long rest = value;
+    while (at - start >= 2) {
+      long higher = rest / 100;
+      at -= 2;
+      SHORT.set(target, at, DIGIT_PAIRS[(int) (rest - higher * 100)]);
+      rest = higher;
+    }
+    if (at > start) {
+      target[start] = (byte) ('0' + rest);
+    }
+  }
+
+  public void putHex(byte[] source, int from, int to) {
+    for (int i = from; i < to; i++) {
+      put(Character.forDigit(source[i] >> 4 & 15, 16));
+      put(Character.forDigit(source[i] & 15, 16));
+    }
+  }
+
+  public byte[] toByteArray() {
+    return Arrays.copyOf(bytes, length);
+  }
+
+  @Override
+  public String toString() {
+    return new String(bytes, 0, length, UTF_8);
+  }
+}
