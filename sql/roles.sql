@@ -24,11 +24,13 @@ FROM (VALUES ('px_coordinator'), ('px_worker')) AS wanted (name)
 WHERE pg_catalog.to_regrole(name) IS NULL
 \gexec
 
--- The coordinator streams WAL, watches locks and replicas, and checks clients' passwords.
+-- The coordinator streams WAL, watches locks and replicas, checks clients' passwords, and reads what
+-- ALTER SYSTEM has set.
 ALTER ROLE px_coordinator LOGIN REPLICATION;
 GRANT pg_monitor TO px_coordinator;
 GRANT SELECT (rolname, rolpassword, rolvaliduntil, rolcanlogin) ON pg_catalog.pg_authid
     TO px_coordinator;
+GRANT EXECUTE ON FUNCTION pg_catalog.pg_show_all_file_settings() TO px_coordinator;
 
 -- The workers only read. px checks each client's own privileges before they do.
 ALTER ROLE px_worker LOGIN;

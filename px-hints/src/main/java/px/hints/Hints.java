@@ -2,6 +2,8 @@ package px.hints;
 
 import java.util.List;
 import java.util.Optional;
+import px.parser.lex.Lexer;
+import px.parser.lex.Token;
 
 /**
  * What a statement's hint comment asks for, with conflicts already settled. Relation names are the
@@ -21,11 +23,28 @@ public record Hints(
   public static final Hints NONE =
       new Hints(Route.UNSPECIFIED, List.of(), Optional.empty(), List.of(), List.of(), List.of());
 
+  private static final String OPENING = "/*+";
+
   public Hints {
     settings = List.copyOf(settings);
     rows = List.copyOf(rows);
     motions = List.copyOf(motions);
     messages = List.copyOf(messages);
+  }
+
+  /** The hints of a statement's first hint comment, wherever it stands outside quotes. */
+  public static Hints of(String statement) {
+    if (statement.contains(OPENING)) {
+      var lexer = new Lexer(statement, true);
+      for (Token token = lexer.nextOrComment();
+          token.kind() != Token.Kind.END;
+          token = lexer.nextOrComment()) {
+        if (token.kind() == Token.Kind.COMMENT && token.value().startsWith(OPENING)) {
+          return ofComment(token.value());
+        }
+      }
+    }
+    return NONE;
   }
 
   /** Parses a whole comment, from its opening slash, star and plus sign to its end. Never fails. */

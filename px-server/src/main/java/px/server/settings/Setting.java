@@ -167,6 +167,11 @@ public enum Setting {
     return Optional.ofNullable(BY_NAME.get(Ascii.toLowerCase(name)));
   }
 
+  /** As {@link #named}, but not by its placeholder: statements on that need no rewriting. */
+  public static Optional<Setting> ofSqlName(String name) {
+    return named(name).filter(setting -> Ascii.equalsIgnoreCase(setting.sqlName, name));
+  }
+
   /** The value as SHOW prints it. Throws PostgreSQL's error if the text is not a valid value. */
   public String normalize(String text) {
     return type.normalize(sqlName, text);
