@@ -1,0 +1,41 @@
+package px.catalog.snapshot;
+
+import java.sql.SQLException;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import px.catalog.Unsupported;
+
+/**
+ * Words a service connection's error for a client. The server's own text is only logged: a table
+ * owner's code can put other tables' data in it.
+ */
+final class Failures {
+  private static final Logger log = LoggerFactory.getLogger(Failures.class);
+
+  private Failures() {}
+
+  static Unsupported of(String action, SQLException e) {
+    return new Unsupported(describe(action, e));
+  }
+
+  static String describe(String action, SQLException e) {
+    log.debug("could not {}", action, e);
+    String state = Objects.toString(e.getSQLState(), "");
+    String cause =
+        switch (state) {
+          case "" -> "all of px's connections to it are in use";
+          case "55P03" -> "a table is locked, or DDL is waiting for its lock";
+          case "42501" -> "a service role lacks a privilege";
+          case "28000", "28P01" -> "a service role could not log in";
+          case "53300" -> "the server has too many connections";
+          default ->
+              (state.startsWith("08") || state.startsWith("57P")
+                      ? "the connection failed, with "
+                      : "it raised ")
+                  + "SQLSTATE "
+                  + state;
+        };
+    return "could not %s: %s".formatted(action, cause);
+  }
+}

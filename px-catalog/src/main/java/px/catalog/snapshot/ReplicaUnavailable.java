@@ -1,0 +1,10 @@
+package px.catalog.snapshot;
+
+/** This worker's replica cannot serve the query, though another node or the primary may. */
+public final class ReplicaUnavailable extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  ReplicaUnavailable(String reason) {
+    super(reason, null, false, false);
+  }
+}
