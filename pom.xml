@@ -24,6 +24,7 @@
     <nullaway.version>0.14.4</nullaway.version>
     <gjf.version>1.37.0</gjf.version>
     <format.fix>false</format.fix>
+    <archive.folder>${maven.multiModuleProjectDirectory}/target</archive.folder>
     <antlr.version>4.13.2</antlr.version>
     <checkstyle.version>12.3.1</checkstyle.version>
   </properties>
@@ -61,6 +62,33 @@
     <dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><version>3.27.7</version><scope>test</scope></dependency>
     <dependency><groupId>net.jqwik</groupId><artifactId>jqwik</artifactId><version>1.9.3</version><scope>test</scope></dependency>
   </dependencies>
+  <profiles>
+    <profile>
+      <!-- What scripts/px builds: no tests and no checks, and so in folders of its own. -->
+      <id>quick</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <archive.folder>${maven.multiModuleProjectDirectory}/target/quick</archive.folder>
+      </properties>
+      <build>
+        <directory>${project.basedir}/target/quick</directory>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-compile</id>
+                <configuration combine.self="override">
+                  <fork>true</fork>
+                  <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
   <build>
     <plugins>
       <plugin>
@@ -74,7 +102,13 @@
         </executions>
       </plugin>
       <plugin><artifactId>maven-resources-plugin</artifactId><version>3.5.0</version></plugin>
-      <plugin><artifactId>maven-jar-plugin</artifactId><version>3.5.1</version></plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+        <configuration>
+          <archive><manifest><addDefaultImplementationEntries>true</addDefaultImplementationEntries></manifest></archive>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>

@@ -29,5 +29,20 @@
         <includes><include>*.sql</include></includes>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <configuration>
+          <descriptors><descriptor>src/dist/assembly.xml</descriptor></descriptors>
+          <outputDirectory>${archive.folder}</outputDirectory>
+          <finalName>px-${project.version}</finalName>
+          <appendAssemblyId>false</appendAssemblyId>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+        </configuration>
+        <executions><execution><phase>package</phase><goals><goal>single</goal></goals></execution></executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -3,6 +3,7 @@ package px.server.cli;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
+import java.sql.SQLException;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,7 +17,7 @@ import px.server.config.ConfigException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {ClusterCommand.class})
+    subcommands = {DemoCommand.class, ClusterCommand.class, UpCommand.class, CheckCommand.class})
 public final class Main {
   private Main() {}
 
@@ -40,6 +41,7 @@ public final class Main {
       case ConfigException e -> e.getMessage();
       case UncheckedIOException e -> describe(Objects.requireNonNull(e.getCause()));
       case AccessDeniedException e -> e.getFile() + ": Permission denied";
+      case SQLException e -> String.valueOf(e.getMessage());
       case IOException e -> e.toString();
       default -> throw error;
     };

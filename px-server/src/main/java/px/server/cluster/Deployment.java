@@ -3,6 +3,7 @@ package px.server.cluster;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import px.server.config.Address;
 import px.server.config.ServerUrl;
 
@@ -24,6 +25,10 @@ public record Deployment(
 
   public static String nodeName(int node) {
     return "node" + node;
+  }
+
+  public Deployment withoutWorkers() {
+    return new Deployment(ports, primary, primaryAsWorker, new TreeMap<>(), overrides);
   }
 
   Map<String, String> coordinatorFile() {

@@ -6,6 +6,7 @@ import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import px.server.config.Bundled;
 
 /** How the JVMs share a machine with each other and with PostgreSQL. */
 final class JvmOptions {
@@ -35,16 +36,8 @@ final class JvmOptions {
 
   private static List<String> withHeap(long megabytes) {
     long heap = Math.clamp(megabytes, MIN_HEAP_MB, MAX_HEAP_MB);
-    var options =
-        new ArrayList<>(
-            List.of(
-                "-Xmx" + heap + "m",
-                // The heap is mostly large arrays: no concurrent collector needs to share the
-                // cores.
-                "-XX:+UseParallelGC",
-                "-XX:+ExitOnOutOfMemoryError",
-                "--enable-native-access=ALL-UNNAMED",
-                "--sun-misc-unsafe-memory-access=allow"));
+    var options = new ArrayList<>(List.of("-Xmx" + heap + "m"));
+    Bundled.text("jvm.options").lines().filter(line -> line.startsWith("-")).forEach(options::add);
     if (System.getProperty("os.name").equals("Linux")) {
       options.add("-XX:+UseTransparentHugePages");
     }

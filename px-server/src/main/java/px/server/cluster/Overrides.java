@@ -17,7 +17,8 @@ import px.server.settings.SettingNames;
 public record Overrides(Map<String, String> values) {
   public static final Overrides NONE = new Overrides(Map.of());
 
-  enum Target {
+  /** Who gets a value. */
+  public enum Target {
     POSTGRES,
     COORDINATOR,
     WORKER
@@ -47,7 +48,7 @@ public record Overrides(Map<String, String> values) {
     return new Overrides(merged);
   }
 
-  Map<String, String> of(Target target) {
+  public Map<String, String> of(Target target) {
     var chosen = new TreeMap<String, String>();
     values.forEach(
         (name, value) -> {

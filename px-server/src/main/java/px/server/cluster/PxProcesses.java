@@ -26,6 +26,11 @@ public record PxProcesses(Path folder) {
     THIS_JVM
   }
 
+  /** In a new folder, for servers that px did not make. */
+  public static PxProcesses create(Path folder) throws IOException {
+    return new PxProcesses(Folders.createPrivate(folder).toRealPath());
+  }
+
   static Path runFolder(Path folder) {
     return folder.resolve("px");
   }

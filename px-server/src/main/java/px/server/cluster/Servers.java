@@ -6,9 +6,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import px.server.config.Bundled;
 import px.server.config.ConfigException;
 import px.server.config.ServerUrl;
-import px.server.config.SqlScripts;
 
 /** Creates, starts and removes the PostgreSQL servers of a local cluster. */
 record Servers(Path folder, ClusterState state) {
@@ -36,7 +36,7 @@ record Servers(Path folder, ClusterState state) {
     server(PRIMARY).initialize(state.passwords().superuser(), durable());
     start(PRIMARY);
     psql(
-        SqlScripts.read("roles.sql")
+        Bundled.text("sql/roles.sql")
             + """
             \\getenv password PX_REPLICATOR_PASSWORD
             CREATE ROLE replicator LOGIN REPLICATION PASSWORD :'password';

@@ -17,14 +17,14 @@ import px.catalog.SqlState;
 import px.parser.command.ControlStatement.CreateExtension;
 import px.parser.command.ControlStatement.DropExtension;
 import px.parser.lex.Splitter;
-import px.server.config.SqlScripts;
+import px.server.config.Bundled;
 import px.server.session.ClientSession;
 
 /** The polar_monitor extension: ordinary views, whose rows px supplies statement by statement. */
 final class Monitor {
   static final String NAME = "polar_monitor";
 
-  private static final String SCRIPT = SqlScripts.read("polar_monitor.sql");
+  private static final String SCRIPT = Bundled.text("sql/polar_monitor.sql");
   private static final Pattern VIEW = Pattern.compile("(?m)^CREATE VIEW (\\w+)");
   private static final Pattern POLAR_NAME = Pattern.compile("(?i)\\bpolar_\\w++");
 

@@ -3,6 +3,7 @@ package px.server.settings;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
@@ -213,6 +214,11 @@ public final class PxSettings {
     return other instanceof PxSettings that
         && forced == that.forced
         && changed.equals(that.changed);
+  }
+
+  @Override
+  public String toString() {
+    return Maps.transformValues(changed, Value::text).toString();
   }
 
   @Override
