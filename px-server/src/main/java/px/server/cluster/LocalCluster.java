@@ -120,6 +120,9 @@ public final class LocalCluster {
           "the cluster has %d replicas; use px cluster remove-replica to shrink it"
               .formatted(state.nodes().size() - 1));
     }
+    if (withPx && processes().coordinator().process().isEmpty()) {
+      Ports.requireFree(ports().coordinator(), "the coordinator"); // Before the slow part.
+    }
     if (!exists(folder)) {
       remember(List.of());
     }

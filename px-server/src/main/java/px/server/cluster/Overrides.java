@@ -26,16 +26,18 @@ public record Overrides(Map<String, String> values) {
 
   public Overrides {
     var checked = new TreeMap<String, String>();
-    values.forEach((name, value) -> checked.put(check(Ascii.toLowerCase(name)), value));
+    values.forEach((name, value) -> checked.put(check(Ascii.toLowerCase(name), value), value));
     values = checked;
   }
 
-  private static String check(String name) {
+  private static String check(String name, String value) {
     if (!name.matches("[a-z_][a-z0-9_.]*") || name.startsWith("include")) {
       throw new ConfigException("invalid configuration parameter name \"%s\"".formatted(name));
     }
     try {
-      return SettingNames.resolve(name).map(Setting::sqlName).orElse(name);
+      Optional<Setting> setting = SettingNames.resolve(name);
+      setting.ifPresent(known -> known.normalize(known.correctCase(value)));
+      return setting.map(Setting::sqlName).orElse(name);
     } catch (SqlError e) {
       throw new ConfigException(e.getMessage(), e);
     }

@@ -86,16 +86,10 @@ public record CoordinatorConfig(
       if (setting.scope() != Setting.Scope.WORKER) {
         PxSettings before = settings;
         settings =
-            file.value(setting.sqlName(), text -> before.with(setting, correctCase(setting, text)))
+            file.value(setting.sqlName(), text -> before.with(setting, setting.correctCase(text)))
                 .orElse(before);
       }
     }
     return settings;
-  }
-
-  private static String correctCase(Setting setting, String text) {
-    return setting.type() instanceof ValueType.Quantity quantity
-        ? quantity.units().correctCase(text)
-        : text;
   }
 }

@@ -177,6 +177,11 @@ public enum Setting {
     return type.normalize(sqlName, text);
   }
 
+  /** Forgives a unit in the wrong letter case, as configuration files do and SET does not. */
+  public String correctCase(String text) {
+    return type instanceof Quantity quantity ? quantity.units().correctCase(text) : text;
+  }
+
   /**
    * The value as its placeholder holds it. An empty list becomes a space, because an empty
    * placeholder is one that nobody has set.
