@@ -1,5 +1,5 @@
-# The coordinator serves its own metrics and the workers'. Its HTTP port is on loopback, so scrape
-# it from the same host.
+# The coordinator serves its own metrics and the workers'. To scrape it from another host, set
+# http_listen_addresses in its configuration.
 scrape_configs:
   - job_name: px
     static_configs:

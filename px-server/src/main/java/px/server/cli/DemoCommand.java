@@ -157,6 +157,7 @@ final class DemoCommand implements Callable<Integer> {
 
   private void openPsql(LocalCluster cluster) throws IOException, InterruptedException {
     out().printf("%nHere is psql, with PX on. Try \\timing, \\d, and SET polar_enable_px = off.%n");
+    out().println("The nodes and queries are at " + cluster.processes().pageUrl());
     out().printf("Leaving it with \\q removes the cluster.%n%n");
     Foreground.onSignal("INT", () -> {}); // Ctrl-C belongs to psql, which cancels its query.
     ProcessBuilder psql = psql(cluster).inheritIO();

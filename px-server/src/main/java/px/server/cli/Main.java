@@ -17,7 +17,13 @@ import px.server.config.ConfigException;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {DemoCommand.class, ClusterCommand.class, UpCommand.class, CheckCommand.class})
+    subcommands = {
+      DemoCommand.class,
+      ClusterCommand.class,
+      UpCommand.class,
+      CheckCommand.class,
+      PageCommand.class
+    })
 public final class Main {
   private Main() {}
 

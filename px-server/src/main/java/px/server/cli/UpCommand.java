@@ -68,6 +68,7 @@ final class UpCommand implements Callable<Integer> {
         relayOnly
             ? "It only relays. To run queries as PX, mend the above and start px up again."
             : "  SET polar_enable_px = on;");
+    out.println("Its nodes and queries are at " + new PxProcesses(folder).pageUrl());
     out.printf("The logs are in %s. Ctrl-C stops px.%n", folder.resolve("log"));
   }
 }

@@ -39,6 +39,11 @@ public record PxProcesses(Path folder) {
     return new JavaProcess(folder, COORDINATOR);
   }
 
+  /** The web page's address, with its token. */
+  public String pageUrl() {
+    return CoordinatorConfig.read(coordinator().configFile()).pageUrl();
+  }
+
   public JavaProcess worker(int node) {
     return new JavaProcess(folder, Deployment.nodeName(node) + "-worker");
   }

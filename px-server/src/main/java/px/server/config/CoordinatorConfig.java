@@ -14,7 +14,7 @@ import px.server.settings.ValueType;
  * @param listenAddress where clients and workers reach the coordinator: a host name or an address
  * @param primary the primary, under the coordinator's service role
  * @param primaryAsWorker the primary, under the workers' service role
- * @param httpPort 0 turns metrics and the web page off
+ * @param http where health, metrics and the web page are served; port 0 turns them off
  * @param hostRules a file in pg_hba.conf syntax, needed off loopback
  * @param settings the defaults beneath ALTER SYSTEM and every narrower scope
  */
@@ -25,7 +25,7 @@ public record CoordinatorConfig(
     ServerUrl primaryAsWorker,
     SecretFile secretFile,
     int motionPort,
-    int httpPort,
+    Address http,
     Optional<TlsFiles> tls,
     Optional<Path> hostRules,
     int maxConnections,
@@ -38,13 +38,16 @@ public record CoordinatorConfig(
 
   public static CoordinatorConfig read(Path path) {
     ConfigFile file = ConfigFile.read(path);
-    String listenAddress = listenAddress(file);
+    String listenAddress = listenAddress(file, "listen_addresses");
     int port = file.port("port", DEFAULT_PORT);
     Optional<ServerUrl> primary = ServiceRole.COORDINATOR.readUrl(file, "primary_url");
     Optional<ServerUrl> asWorker = primary.map(url -> ServiceRole.WORKER.readLogin(file, url));
     Optional<Path> secretFile = file.readableFile("secret_file");
     int motionPort = file.port("motion_port", DEFAULT_MOTION_PORT);
-    int httpPort = file.port("http_port", DEFAULT_HTTP_PORT);
+    var http =
+        new Address(
+            listenAddress(file, "http_listen_addresses"),
+            file.port("http_port", DEFAULT_HTTP_PORT));
     Optional<TlsFiles> tls = TlsFiles.read(file);
     Optional<Path> hostRules = file.readableFile("hba_file");
     int maxConnections = file.integer("max_connections", 1, 1_000_000, 5000);
@@ -60,7 +63,7 @@ public record CoordinatorConfig(
         asWorker.orElseThrow(),
         new SecretFile(secretFile.orElseThrow(() -> file.missing("secret_file"))),
         motionPort,
-        httpPort,
+        http,
         tls,
         hostRules,
         maxConnections,
@@ -68,9 +71,16 @@ public record CoordinatorConfig(
         settings);
   }
 
-  static String listenAddress(ConfigFile file) {
+  /**
+   * The web page's address. The token is in the fragment, which a browser neither sends nor logs.
+   */
+  public String pageUrl() {
+    return "http://127.0.0.1:%d/#token=%s".formatted(http.port(), secretFile.pageToken());
+  }
+
+  static String listenAddress(ConfigFile file, String name) {
     return file.value(
-            "listen_addresses",
+            name,
             text -> {
               if (text.contains(",")) {
                 throw new ConfigException("name one address, or * for all");

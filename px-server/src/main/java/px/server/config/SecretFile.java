@@ -2,6 +2,7 @@ package px.server.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +10,12 @@ import java.nio.file.Path;
 /** The file with the secret by which the px processes of one cluster know each other. */
 public record SecretFile(Path path) {
   private static final int MIN_LENGTH = 16;
+
+  /** Opens the web page, and gives away nothing of the secret. */
+  public String pageToken() {
+    var keyed = Hashing.hmacSha256(read().getBytes(UTF_8));
+    return keyed.hashString("px web page", UTF_8).toString().substring(0, 32);
+  }
 
   /** The secret, without the white space or byte-order mark that an editor put around it. */
   public String read() {

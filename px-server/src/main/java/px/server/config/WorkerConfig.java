@@ -42,7 +42,7 @@ public record WorkerConfig(
             "coordinator_address",
             text -> Address.parse(text, CoordinatorConfig.DEFAULT_MOTION_PORT));
     Optional<Path> secretFile = file.readableFile("secret_file");
-    String listenAddress = CoordinatorConfig.listenAddress(file);
+    String listenAddress = CoordinatorConfig.listenAddress(file, "listen_addresses");
     int port = file.port("port", DEFAULT_PORT);
     long cacheBytes = bytes(file, Setting.CACHE_SIZE, heap / 2);
     long queryMemoryBytes = bytes(file, Setting.QUERY_MEMORY, heap / 4);

@@ -7,7 +7,7 @@ import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Hands rows to the statement that the primary is about to run, as JSON in a placeholder. */
-final class JsonRows {
+public final class JsonRows {
   private static final JsonMapper JSON =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -16,7 +16,12 @@ final class JsonRows {
 
   private JsonRows() {}
 
+  /** Records' components become keys in snake case. */
+  public static String text(Object rows) {
+    return JSON.writeValueAsString(rows);
+  }
+
   static void publish(ClientSession session, String view, List<?> rows) {
-    SettingValues.setLocally(session, "px." + view, JSON.writeValueAsString(rows));
+    SettingValues.setLocally(session, "px." + view, text(rows));
   }
 }
