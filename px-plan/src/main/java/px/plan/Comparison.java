@@ -25,6 +25,18 @@ public enum Comparison {
     return flipped() != this;
   }
 
+  /** Whether it holds of two values that are not NULL, given the sign of their difference. */
+  public boolean holds(int order) {
+    return switch (this) {
+      case EQUAL, NOT_DISTINCT -> order == 0;
+      case NOT_EQUAL, DISTINCT -> order != 0;
+      case LESS -> order < 0;
+      case LESS_OR_EQUAL -> order <= 0;
+      case GREATER -> order > 0;
+      case GREATER_OR_EQUAL -> order >= 0;
+    };
+  }
+
   /** The same test with the sides exchanged. */
   public Comparison flipped() {
     return switch (this) {

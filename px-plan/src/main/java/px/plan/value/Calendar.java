@@ -46,6 +46,14 @@ public final class Calendar {
     return timestamp >= MIN_TIMESTAMP && timestamp < END_TIMESTAMP;
   }
 
+  /** A date's start, for comparing with timestamps; past their range, just short of infinity. */
+  public static long comparableMidnight(long days) {
+    if (isInfiniteDate(days)) {
+      return days < 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+    }
+    return days < END_TIMESTAMP / DAY ? days * DAY : Long.MAX_VALUE - 1;
+  }
+
   public static long dateOf(long timestamp) {
     return Math.floorDiv(timestamp, DAY);
   }

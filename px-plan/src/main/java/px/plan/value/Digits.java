@@ -33,12 +33,13 @@ public final class Digits {
     return remainder >= divisor - remainder ? quotient + Long.signum(value) : quotient;
   }
 
-  /** The scale of the quotient of two values, neither of them {@link Long#MIN_VALUE}. */
-  public static int quotientScale(long dividend, int dividendScale, long divisor, int scale) {
-    return quotientScale(
-        lead(Math.abs(dividend), dividendScale),
-        lead(Math.abs(divisor), scale),
-        Math.max(dividendScale, scale));
+  /**
+   * The scale of the quotient of two values, neither of them {@link Long#MIN_VALUE}.
+   *
+   * @param shown the larger of their display scales
+   */
+  public static int quotientScale(long x, int xScale, long y, int yScale, int shown) {
+    return quotientScale(lead(Math.abs(x), xScale), lead(Math.abs(y), yScale), shown);
   }
 
   /** PostgreSQL aims at 16 significant digits, judging by the operands' leading groups. */

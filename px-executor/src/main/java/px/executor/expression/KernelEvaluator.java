@@ -1,0 +1,92 @@
+package px.executor.expression;
+
+import java.util.Arrays;
+import java.util.List;
+import px.executor.kernel.Declined;
+import px.executor.kernel.Kernel;
+import px.executor.run.Replica;
+import px.executor.vector.Batch;
+import px.executor.vector.Vector;
+import px.plan.Expr;
+
+/** Runs a kernel. It keeps NULLs from a strict one, and takes what one declines to PostgreSQL. */
+final class KernelEvaluator implements Evaluator {
+  private final Expr expr;
+  private final Kernel kernel;
+  private final boolean strict;
+  private final Evaluator[] arguments;
+  private final Vector[] values;
+  private final Vector out;
+  private final Replica replica;
+
+  // Made when the first NULL comes.
+  private Vector[] packed = new Vector[0];
+  private Vector unpacked;
+  private int[] present = new int[0];
+  private int[] positions = new int[0];
+
+  KernelEvaluator(Expr expr, Kernel kernel, boolean strict, Scope scope) {
+    this.expr = expr;
+    this.kernel = kernel;
+    this.strict = strict;
+    this.arguments = Evaluators.children(expr, scope);
+    this.values = new Vector[arguments.length];
+    this.out = new Vector(expr.type().kind());
+    this.unpacked = out;
+    this.replica = scope.environment().replica();
+  }
+
+  @Override
+  public Vector evaluate(Batch batch) {
+    int count = batch.size();
+    boolean hasNulls = false;
+    for (int i = 0; i < values.length; i++) {
+      values[i] = arguments[i].evaluate(batch);
+      hasNulls |= values[i].nulls() != null;
+    }
+    if (kernel.applyIfSafe(values, count, out)) {
+      for (Vector value : values) {
+        out.addNulls(value, count);
+      }
+      return out;
+    }
+    return strict && hasNulls ? applyAroundNulls(count) : apply(values, count);
+  }
+
+  private Vector apply(Vector[] inputs, int count) {
+    try {
+      out.reset();
+      if (count > 0) {
+        kernel.apply(inputs, count, out);
+      }
+      return out;
+    } catch (Declined _) {
+      return replica.evaluate(SqlEvaluator.asSql(expr), List.of(inputs), count);
+    }
+  }
+
+  private Vector applyAroundNulls(int count) {
+    if (packed.length == 0) {
+      packed = Arrays.stream(values).map(value -> new Vector(value.kind())).toArray(Vector[]::new);
+      unpacked = new Vector(out.kind());
+      present = new int[Batch.CAPACITY];
+      positions = new int[Batch.CAPACITY];
+    }
+    int kept = Rows.all(count, present);
+    for (Vector value : values) {
+      kept = Rows.dropNulls(value, present, kept);
+    }
+    if (kept == count) {
+      return apply(values, count);
+    }
+    for (int i = 0; i < values.length; i++) {
+      packed[i].gather(values[i], present, kept);
+    }
+    Arrays.fill(positions, 0, count, -1);
+    for (int i = 0; i < kept; i++) {
+      positions[present[i]] = i;
+    }
+    unpacked.gatherOrNull(apply(packed, kept), positions, count);
+    return unpacked;
+  }
+}

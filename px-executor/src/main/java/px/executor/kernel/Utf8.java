@@ -1,0 +1,83 @@
+package px.executor.kernel;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** Walks and searches valid UTF-8, in arrays that have a heap's padding after the text. */
+final class Utf8 {
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private Utf8() {}
+
+  private static boolean continues(byte value) {
+    return (value & 0xC0) == 0x80;
+  }
+
+  /** In characters. */
+  static int length(byte[] bytes, int from, int to) {
+    int length = to - from;
+    for (int at = from; at < to; at += Long.BYTES) {
+      long word = (long) WORD.get(bytes, at);
+      long continuations = word & ~(word << 1) & HIGH_BITS;
+      length -= Long.bitCount(continuations << (8 * Math.max(0, at + Long.BYTES - to)));
+    }
+    return length;
+  }
+
+  /** Where the text goes on after so many characters, or its end if it has fewer. */
+  static int skip(byte[] bytes, int from, int to, long characters) {
+    int at = from;
+    for (long left = characters; left > 0 && at < to; left--) {
+      at = next(bytes, at, to);
+    }
+    return at;
+  }
+
+  static int next(byte[] bytes, int from, int to) {
+    int at = from + 1;
+    while (at < to && continues(bytes[at])) {
+      at++;
+    }
+    return at;
+  }
+
+  /** The start of the character that ends at a position. */
+  static int previous(byte[] bytes, int from, int end) {
+    int at = end - 1;
+    while (at > from && continues(bytes[at])) {
+      at--;
+    }
+    return at;
+  }
+
+  /**
+   * Where the needle first occurs, or -1. Tries its first and last bytes at eight places at once.
+   */
+  static int indexOf(byte[] bytes, int from, int to, byte[] needle, int needleFrom, int needleTo) {
+    int length = needleTo - needleFrom;
+    if (length == 0) {
+      return from;
+    }
+    long first = ONES * (needle[needleFrom] & 0xff);
+    long last = ONES * (needle[needleTo - 1] & 0xff);
+    int lastStart = to - length;
+    for (int at = from; at <= lastStart; at += Long.BYTES) {
+      long differences =
+          ((long) WORD.get(bytes, at) ^ first) | ((long) WORD.get(bytes, at + length - 1) ^ last);
+      long candidates = (differences - ONES) & ~differences & HIGH_BITS;
+      for (; candidates != 0; candidates &= candidates - 1) {
+        int start = at + Long.numberOfTrailingZeros(candidates) / 8;
+        if (start <= lastStart
+            && Arrays.equals(bytes, start, start + length, needle, needleFrom, needleTo)) {
+          return start;
+        }
+      }
+    }
+    return -1;
+  }
+}
