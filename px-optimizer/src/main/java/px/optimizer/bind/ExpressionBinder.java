@@ -3,7 +3,6 @@ package px.optimizer.bind;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ final class ExpressionBinder {
   private final Scope scope;
   private final @Nullable Block block;
   private final Predicates predicates = new Predicates(this);
-  private final Map<Expression, String> subqueryNames = new IdentityHashMap<>();
+  private final IdentityHashMap<Expression, String> subqueryNames = new IdentityHashMap<>();
 
   /** Without a block, as in WHERE, there can be no aggregate, window or set-returning call. */
   ExpressionBinder(Binding binding, Scope scope, @Nullable Block block) {

@@ -74,7 +74,7 @@ final class Operators {
       return builtIn("||", asText(left), asText(right));
     }
     if (function.language().equals("sql") && operator.name().equals("+")) {
-      return builtIn("+", right, left);
+      return builtIn("+", /* left= */ right, /* right= */ left);
     }
     return binding.routines.call(routine, resolved.operands(), resolved.result());
   }
