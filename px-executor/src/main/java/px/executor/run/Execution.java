@@ -5,10 +5,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import px.catalog.SqlError;
 import px.catalog.SqlState;
 import px.plan.SessionSettings;
@@ -23,7 +22,7 @@ public final class Execution {
   private final Services services;
   private final Memory memory;
   private final Profile profile;
-  private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+  private final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
 
   /** What the process provides to the query. */
   public record Services(Tables tables, Granules granules, Replica replica, Exchanges exchanges) {}
@@ -119,16 +118,20 @@ public final class Execution {
 
   /** Stops every operator at its next batch. The first cause is the query's. */
   public void fail(RuntimeException cause) {
-    failure.compareAndSet(null, cause);
+    failure.complete(cause);
+  }
+
+  /** Has the action wake whatever waits outside the engine, at the first failure. */
+  public void onFailure(Consumer<RuntimeException> action) {
+    var _ = failure.thenAccept(action);
   }
 
   /**
    * Throws the query's failure, if it has one. Sources call it for each batch, and while they wait.
    */
   public void checkFailure() {
-    RuntimeException cause = failure.get();
-    if (cause != null) {
-      throw cause;
+    if (failure.isDone()) {
+      throw failure.join();
     }
   }
 }
