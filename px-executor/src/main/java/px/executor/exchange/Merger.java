@@ -2,28 +2,31 @@ package px.executor.exchange;
 
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
 import px.executor.vector.LazyBatch;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
-import px.motion.Inbox;
 import px.plan.Column;
 import px.plan.Kind;
 import px.plan.SortKey;
 
-/** Merges the sorted streams of an inbox's senders into one. */
-final class Merger {
-  private final Inbox inbox;
+/** Merges sorted streams of encoded batches into one. */
+public final class Merger {
+  private final List<Supplier<byte @Nullable []>> streams;
   private final List<Kind> kinds;
   private final SortKey[] keys;
   private final int[] keyChannels;
   private final List<VectorBuilder> merged;
   private int rows;
 
-  Merger(Inbox inbox, List<Column> columns, List<SortKey> keys) {
-    this.inbox = inbox;
+  /** Each stream gives null at its end. */
+  public Merger(
+      List<Supplier<byte @Nullable []>> streams, List<Column> columns, List<SortKey> keys) {
+    this.streams = streams;
     this.kinds = LazyBatch.kindsOf(columns);
     this.keys = keys.toArray(SortKey[]::new);
     this.keyChannels = keys.stream().map(SortKey::column).mapToInt(columns::indexOf).toArray();
@@ -45,7 +48,7 @@ final class Merger {
       if (++row < batch.size()) {
         return true;
       }
-      byte[] parcel = inbox.receiveFrom(sender);
+      byte[] parcel = streams.get(sender).get();
       if (parcel == null) {
         return false;
       }
@@ -58,9 +61,9 @@ final class Merger {
     }
   }
 
-  void run(Sink sink) {
+  public void run(Sink sink) {
     var waiting = new PriorityQueue<>(this::compare);
-    for (int sender = 0; sender < inbox.senders(); sender++) {
+    for (int sender = 0; sender < streams.size(); sender++) {
       var cursor = new Cursor(sender);
       if (cursor.advance()) {
         waiting.add(cursor);

@@ -8,6 +8,9 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import px.executor.run.Exchanges;
 import px.executor.run.Execution;
 import px.executor.run.PerSegment;
@@ -135,7 +138,7 @@ public final class Motions implements Exchanges {
         } else if (inbox.senders() == 1) {
           pump(motion, sinks.of(0), Long.MAX_VALUE);
         } else {
-          new Merger(inbox, motion.outputs(), order).run(sinks.of(0));
+          new Merger(streamsOf(inbox), motion.outputs(), order).run(sinks.of(0));
         }
       }
     };
@@ -181,5 +184,11 @@ public final class Motions implements Exchanges {
 
   private static Site destination(Plan.Motion motion) {
     return motion.route() instanceof Route.Gather ? Site.COORDINATOR : Site.WORKERS;
+  }
+
+  private static List<Supplier<byte @Nullable []>> streamsOf(Inbox inbox) {
+    return IntStream.range(0, inbox.senders())
+        .<Supplier<byte @Nullable []>>mapToObj(sender -> () -> inbox.receiveFrom(sender))
+        .toList();
   }
 }

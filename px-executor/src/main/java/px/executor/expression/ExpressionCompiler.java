@@ -1,6 +1,7 @@
 package px.executor.expression;
 
 import java.util.List;
+import px.executor.run.Execution;
 import px.executor.run.Replica;
 import px.executor.zone.Zones;
 import px.plan.Column;
@@ -19,6 +20,10 @@ public final class ExpressionCompiler {
   public ExpressionCompiler(List<Column> layout, SessionSettings settings, Replica replica) {
     this.layout = layout;
     this.environment = new Environment(settings, new Zones(settings, () -> replica), replica);
+  }
+
+  public static ExpressionCompiler of(List<Column> layout, Execution execution) {
+    return new ExpressionCompiler(layout, execution.settings(), execution.services().replica());
   }
 
   public Evaluator evaluator(Expr expr) {

@@ -104,6 +104,14 @@ public final class Execution {
     boolean run(int segment, int piece);
   }
 
+  /** The same sink, for rows that come from no source that looks out for a failure. */
+  public Sink checking(Sink sink) {
+    return batch -> {
+      checkFailure();
+      return sink.accept(batch);
+    };
+  }
+
   private void runSegment(int segment, IntConsumer body) {
     try {
       body.accept(segment);

@@ -10,6 +10,7 @@ import px.catalog.SqlState;
  */
 public final class Memory implements AutoCloseable {
   private static final int UNSPILLABLE_MULTIPLE = 4;
+  private static final int NOT_WORTH_SPILLING_DIVISOR = 32;
 
   private final MemoryPool pool;
   private final long limit;
@@ -69,6 +70,10 @@ public final class Memory implements AutoCloseable {
 
     /** Holds so much from now on, or returns false: it is time to spill. */
     public boolean tryResize(long bytes) {
+      if (bytes <= limit / NOT_WORTH_SPILLING_DIVISOR) {
+        resize(bytes);
+        return true;
+      }
       // A quarter of the pool stays free for what cannot be spilled.
       return resizeWithin(bytes, limit, pool.capacity() - pool.capacity() / 4);
     }

@@ -23,6 +23,10 @@ public final class Decimals {
     return POWERS[exponent];
   }
 
+  public static boolean fitsTimes(long word, long factor) {
+    return Math.multiplyHigh(word, factor) == (word * factor) >> 63;
+  }
+
   public static boolean fitsCompact(Numeric number) {
     return number.isFinite()
         && number.value().scale() <= MAX_SCALE

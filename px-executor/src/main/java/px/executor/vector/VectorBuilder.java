@@ -93,7 +93,7 @@ public final class VectorBuilder {
   public void appendDecimal(long word, int scale, int shown) {
     if (!vector.isCoded() && raiseScale(scale)) {
       long factor = Decimals.powerOfTen(vector.scale() - scale);
-      if (fitsTimes(word, factor)) {
+      if (Decimals.fitsTimes(word, factor)) {
         appendWord(word * factor);
         if (shown != vector.scale() || vector.displayScales() != null) {
           vector.writableDisplayScales()[size - 1] = (byte) shown;
@@ -196,7 +196,7 @@ public final class VectorBuilder {
     }
     if (hasValues) {
       long factor = Decimals.powerOfTen(scale - vector.scale());
-      if (!fitsTimes(vector.min(), factor) || !fitsTimes(vector.max(), factor)) {
+      if (!Decimals.fitsTimes(vector.min(), factor) || !Decimals.fitsTimes(vector.max(), factor)) {
         return false;
       }
       vector.writableDisplayScales();
@@ -208,10 +208,6 @@ public final class VectorBuilder {
     }
     vector.setScale(scale);
     return true;
-  }
-
-  private static boolean fitsTimes(long word, long factor) {
-    return Math.multiplyHigh(word, factor) == (word * factor) >> 63;
   }
 
   private void widen() {

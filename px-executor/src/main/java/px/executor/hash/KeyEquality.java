@@ -1,0 +1,35 @@
+package px.executor.hash;
+
+import px.executor.vector.Values;
+import px.executor.vector.Vector;
+
+/** Checks, a column at a time, rows that a hash has paired. */
+public final class KeyEquality {
+  private KeyEquality() {}
+
+  /**
+   * Sets the flag of each pair whose values differ, NULL being a value, and tells whether any did.
+   */
+  public static boolean markDifferent(
+      Vector a, int[] aRows, Vector b, int[] bRows, int count, boolean[] different) {
+    boolean any = false;
+    if (Values.isPlainWord(a.kind()) && a.nulls() == null && b.nulls() == null) {
+      long[] x = a.words();
+      long[] y = b.words();
+      for (int i = 0; i < count; i++) {
+        if (x[aRows[i]] != y[bRows[i]]) {
+          different[i] = true;
+          any = true;
+        }
+      }
+      return any;
+    }
+    for (int i = 0; i < count; i++) {
+      if (!Values.same(a, aRows[i], b, bRows[i])) {
+        different[i] = true;
+        any = true;
+      }
+    }
+    return any;
+  }
+}

@@ -1,0 +1,200 @@
+package px.executor.hash;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers distinct longs 0, 1, 2 and so on as it meets them. Keys that lie close together, as most
+ * identifiers do, index pages directly, which keeps a clustered input's locality; others are
+ * hashed.
+ */
+public final class LongIds {
+  private static final int PAGE_BITS = 8;
+  private static final int PAGE_SIZE = 1 << PAGE_BITS;
+  private static final int MAX_PAGES = 1 << 20;
+  private static final int FREE_PAGES = 2048;
+  private static final int SLOTS_PER_KEY = 24;
+  private static final long ODD = 0x9e3779b97f4a7c15L;
+  private static final int[] NO_PAGE = new int[PAGE_SIZE];
+
+  private long[] keys = new long[16];
+  private int size;
+  private int nullId = -1;
+
+  /** Each entry is an id plus one, for the key {@code (firstPage + page) * PAGE_SIZE + slot}. */
+  private int[][] pages = new int[0][];
+
+  private long firstPage;
+  private int usedPages;
+
+  /** Pairs of a key and its id plus one; empty while keys are paged. */
+  private long[] slots = new long[0];
+
+  private int shift;
+
+  public int size() {
+    return size;
+  }
+
+  public long retainedBytes() {
+    return (long) Long.BYTES * (keys.length + slots.length)
+        + (long) Integer.BYTES * (pages.length + (long) usedPages * PAGE_SIZE);
+  }
+
+  /** Makes room for so many keys that are known to be scattered. */
+  public void expectScattered(int count) {
+    keys = Arrays.copyOf(keys, Math.max(keys.length, count));
+    rehash(count);
+  }
+
+  /**
+   * Finds each word's id; all NULLs share one.
+   *
+   * @param fresh receives the rows that brought a new key, in the order of their ids
+   * @return how many did
+   */
+  public int assign(long[] words, boolean @Nullable [] nulls, int count, int[] ids, int[] fresh) {
+    int before = size;
+    for (int row = 0; row < count; row++) {
+      boolean isNull = nulls != null && nulls[row];
+      int id = isNull ? nullId : find(words[row]);
+      if (id < 0) {
+        fresh[size - before] = row;
+        id = isNull ? addNull() : add(words[row]);
+      }
+      ids[row] = id;
+    }
+    return size - before;
+  }
+
+  /** The key's id, or -1. */
+  public int find(long key) {
+    if (slots.length == 0) {
+      long page = (key >> PAGE_BITS) - firstPage;
+      return page >= 0 && page < pages.length
+          ? pages[(int) page][(int) key & (PAGE_SIZE - 1)] - 1
+          : -1;
+    }
+    long[] table = slots;
+    int at = home(key);
+    while (table[at] != key && table[at + 1] != 0) {
+      at = (at + 2) & (table.length - 1);
+    }
+    return (int) table[at + 1] - 1;
+  }
+
+  /** Of a key that is not there yet. */
+  public int add(long key) {
+    int id = nextId();
+    keys[id] = key;
+    if (slots.length == 0) {
+      if (!placeInPage(key, id)) {
+        rehash(size);
+      }
+    } else if (size > slots.length / 4) {
+      grow();
+    } else {
+      placeInSlot(key, id);
+    }
+    return id;
+  }
+
+  private int addNull() {
+    nullId = nextId();
+    return nullId;
+  }
+
+  private int nextId() {
+    if (size == keys.length) {
+      keys = Arrays.copyOf(keys, 2 * size);
+    }
+    return size++;
+  }
+
+  private int home(long key) {
+    return (int) (((key ^ (key >>> 32)) * ODD) >>> shift) << 1;
+  }
+
+  private void placeInSlot(long key, int id) {
+    int at = home(key);
+    while (slots[at + 1] != 0) {
+      at = (at + 2) & (slots.length - 1);
+    }
+    slots[at] = key;
+    slots[at + 1] = id + 1L;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // NO_PAGE is one shared array.
+  private boolean placeInPage(long key, int id) {
+    long page = key >> PAGE_BITS;
+    if ((page < firstPage || page >= firstPage + pages.length) && !cover(page)) {
+      return false;
+    }
+    int index = (int) (page - firstPage);
+    if (pages[index] == NO_PAGE) {
+      if (usedPages > FREE_PAGES + (long) size * SLOTS_PER_KEY / PAGE_SIZE) {
+        return false;
+      }
+      pages[index] = new int[PAGE_SIZE];
+      usedPages++;
+    }
+    pages[index][(int) key & (PAGE_SIZE - 1)] = id + 1;
+    return true;
+  }
+
+  /** Extends the directory to the page, and as far again, unless that makes it too long. */
+  private boolean cover(long page) {
+    if (pages.length == 0) {
+      firstPage = page;
+    }
+    long length = 2 * (Math.max(page + 1, firstPage + pages.length) - Math.min(page, firstPage));
+    if (length > MAX_PAGES) {
+      return false;
+    }
+    int[][] wider = new int[(int) length][];
+    Arrays.fill(wider, NO_PAGE);
+    int offset = page < firstPage ? wider.length - pages.length : 0;
+    System.arraycopy(pages, 0, wider, offset, pages.length);
+    firstPage -= offset;
+    pages = wider;
+    return true;
+  }
+
+  /** Keys that looked scattered when they were few may have filled their range since. */
+  private void grow() {
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int id = 0; id < size; id++) {
+      if (id != nullId) {
+        min = Math.min(min, keys[id] >> PAGE_BITS);
+        max = Math.max(max, keys[id] >> PAGE_BITS);
+      }
+    }
+    if (max - min > (long) size * SLOTS_PER_KEY / PAGE_SIZE || !placeAllInPages()) {
+      rehash(size);
+    }
+  }
+
+  private boolean placeAllInPages() {
+    slots = new long[0];
+    for (int id = 0; id < size; id++) {
+      if (id != nullId && !placeInPage(keys[id], id)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private void rehash(int expected) {
+    pages = new int[0][];
+    usedPages = 0;
+    int bits = Math.max(6, 33 - Integer.numberOfLeadingZeros(expected));
+    slots = new long[2 << bits];
+    shift = Long.SIZE - bits;
+    for (int id = 0; id < size; id++) {
+      if (id != nullId) {
+        placeInSlot(keys[id], id);
+      }
+    }
+  }
+}

@@ -1,0 +1,5 @@
+/** Tables that number distinct keys. */
+@NullMarked
+package px.executor.hash;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,54 @@
+package px.executor.operator.aggregate;
+
+import px.executor.vector.Vector;
+import px.plan.Kind;
+
+/** {@code count}, and the sum of counts that is its final stage. */
+final class Count implements Accumulator {
+  private final GroupWords counts = new GroupWords(Kind.INT8, 0);
+  private final boolean ofCounts;
+
+  Count(boolean ofCounts) {
+    this.ofCounts = ofCounts;
+  }
+
+  @Override
+  public void add(Vector values, int[] groups, int count, int groupCount) {
+    if (ofCounts) {
+      merge(values, groups, count, groupCount);
+      return;
+    }
+    long[] totals = counts.words(groupCount);
+    boolean[] nulls = values.nulls();
+    if (nulls != null) {
+      for (int i = 0; i < count; i++) {
+        totals[groups[i]] += nulls[i] ? 0 : 1;
+      }
+    } else if (groupCount == 1) {
+      totals[0] += count;
+    } else {
+      for (int i = 0; i < count; i++) {
+        totals[groups[i]]++;
+      }
+    }
+  }
+
+  @Override
+  public void merge(Vector results, int[] groups, int count, int groupCount) {
+    long[] totals = counts.words(groupCount);
+    long[] words = results.words();
+    for (int i = 0; i < count; i++) {
+      totals[groups[i]] += results.isNull(i) ? 0 : words[i];
+    }
+  }
+
+  @Override
+  public Vector results(int groupCount) {
+    return counts.results(groupCount, false);
+  }
+
+  @Override
+  public long retainedBytes() {
+    return counts.retainedBytes();
+  }
+}

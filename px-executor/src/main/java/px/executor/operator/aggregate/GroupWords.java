@@ -1,0 +1,74 @@
+package px.executor.operator.aggregate;
+
+import java.util.Arrays;
+import px.executor.vector.Vector;
+import px.plan.Kind;
+
+/** A word for each group, and whether any value has reached the group. */
+final class GroupWords {
+  private final Vector state;
+  private final long initial;
+  private int size;
+  private boolean[] seen = new boolean[0];
+
+  /** All groups below it are seen. */
+  private int firstUnseen;
+
+  GroupWords(Kind kind, long initial) {
+    this.state = new Vector(kind, 0);
+    this.initial = initial;
+  }
+
+  long[] words(int groupCount) {
+    if (groupCount > size) {
+      state.ensureCapacity(groupCount);
+      if (initial != 0) {
+        Arrays.fill(state.words(), size, groupCount, initial);
+      }
+      if (seen.length < groupCount) {
+        seen = Arrays.copyOf(seen, state.words().length);
+      }
+      size = groupCount;
+    }
+    return state.words();
+  }
+
+  /** Notes the groups that the values reach. It costs nothing once all groups have been reached. */
+  void see(Vector values, int[] groups, int count) {
+    if (firstUnseen == size) {
+      return;
+    }
+    boolean[] nulls = values.nulls();
+    for (int i = 0; i < count; i++) {
+      seen[groups[i]] |= nulls == null || !nulls[i];
+    }
+    while (firstUnseen < size && seen[firstUnseen]) {
+      firstUnseen++;
+    }
+  }
+
+  boolean isSeen(int group) {
+    return seen[group];
+  }
+
+  /** The words with their bounds, and NULL for groups never seen unless the initial word stands. */
+  Vector results(int groupCount, boolean nullIfUnseen) {
+    long[] words = words(groupCount);
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int group = 0; group < groupCount; group++) {
+      if (nullIfUnseen && !seen[group]) {
+        state.setNull(group);
+      } else {
+        min = Math.min(min, words[group]);
+        max = Math.max(max, words[group]);
+      }
+    }
+    state.setBounds(min <= max ? min : 0, min <= max ? max : 0);
+    return state;
+  }
+
+  long retainedBytes() {
+    return state.retainedBytes() + seen.length;
+  }
+}

@@ -1,0 +1,158 @@
+package px.executor.operator.aggregate;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import px.executor.hash.KeyTable;
+import px.executor.operator.sort.Sorter;
+import px.executor.rows.Channels;
+import px.executor.rows.Rows;
+import px.executor.run.Replica;
+import px.executor.vector.Vector;
+import px.executor.vector.VectorBuilder;
+import px.plan.AggregateCall;
+import px.plan.Column;
+import px.plan.Kind;
+import px.plan.Plan;
+import px.plan.SortKey;
+import px.plan.Type;
+
+/** Evaluates any aggregate over rows that are all at hand, each with its group's number. */
+public final class GroupedCalls {
+  private final List<Column> layout;
+  private final Replica replica;
+
+  public GroupedCalls(List<Column> layout, Replica replica) {
+    this.layout = layout;
+    this.replica = replica;
+  }
+
+  public Vector evaluate(AggregateCall call, Rows rows, int[] groups, int groupCount) {
+    if (call.function() == AggregateCall.Function.OTHER) {
+      OrderedAggregate known = OrderedAggregate.of(call);
+      return known == null
+          ? replica.aggregate(call, columns(call.inputs(), rows), groups, rows.size(), groupCount)
+          : evaluateInOrder(known, call, rows, groups, groupCount);
+    }
+    Vector values = new Argument(call, layout).of(rows);
+    if (!Accumulator.existsFor(call)) {
+      return extremeByRank(call, values, groups, rows.size(), groupCount);
+    }
+    Accumulator accumulator = Accumulator.of(call);
+    if (call.distinct()) {
+      Vector comparable = equatable(call.arguments().getFirst().type(), values, rows.size());
+      int[] firsts = firstOfEach(List.of(asVector(groups, groupCount), comparable), rows.size());
+      accumulator.add(
+          Rows.pick(values, firsts, firsts.length),
+          pick(groups, firsts),
+          firsts.length,
+          groupCount);
+    } else {
+      accumulator.add(values, groups, rows.size(), groupCount);
+    }
+    return accumulator.results(groupCount);
+  }
+
+  private Vector evaluateInOrder(
+      OrderedAggregate function, AggregateCall call, Rows rows, int[] groups, int groupCount) {
+    Column filter = call.filter();
+    Vector passes = filter == null ? null : rows.vector(Channels.of(filter, layout));
+    List<Column> valueColumns =
+        call.withinGroup() ? List.of(call.order().getFirst().column()) : call.arguments();
+    List<Vector> values = columns(valueColumns, rows);
+
+    List<SortKey> keys =
+        new ArrayList<>(List.of(SortKey.ascending(new Column(0, "group", Type.INT4))));
+    keys.addAll(call.order());
+    List<Vector> keyValues = new ArrayList<>(List.of(asVector(groups, groupCount)));
+    keyValues.addAll(columns(call.order().stream().map(SortKey::column).toList(), rows));
+    int[] order =
+        IntStream.of(Sorter.sort(keys, keyValues, rows.size(), Plan.Limit.ALL, replica).order())
+            .filter(row -> !values.getFirst().isNull(row))
+            .filter(row -> passes == null || (!passes.isNull(row) && passes.words()[row] != 0))
+            .toArray();
+
+    var results = new VectorBuilder(call.output().type().kind());
+    int end = 0;
+    for (int group = 0; group < groupCount; group++) {
+      int start = end;
+      while (end < order.length && groups[order[end]] == group) {
+        end++;
+      }
+      if (start == end) {
+        results.appendNull();
+      } else {
+        function.append(values, order, start, end, results);
+      }
+    }
+    return results.build();
+  }
+
+  private Vector extremeByRank(
+      AggregateCall call, Vector values, int[] groups, int count, int groupCount) {
+    long[] ranks = replica.ranks(call.arguments().getFirst().type(), values, count);
+    int direction = call.function() == AggregateCall.Function.MAX ? 1 : -1;
+    int[] best = new int[groupCount];
+    Arrays.fill(best, -1);
+    for (int row = 0; row < count; row++) {
+      int current = best[groups[row]];
+      if (!values.isNull(row)
+          && (current < 0 || Long.compare(ranks[row], ranks[current]) == direction)) {
+        best[groups[row]] = row;
+      }
+    }
+    var results = new Vector(values.kind(), groupCount);
+    results.gatherOrNull(values, best, groupCount);
+    return results;
+  }
+
+  /** The columns in a form whose equality the engine can tell. */
+  Rows equatable(List<Column> keys, Rows rows) {
+    return new Rows(
+        keys.stream()
+            .map(key -> equatable(key.type(), rows.vector(Channels.of(key, layout)), rows.size()))
+            .toList(),
+        rows.size());
+  }
+
+  private Vector equatable(Type type, Vector values, int count) {
+    if (type.equatesNatively() || count == 0) {
+      return values;
+    }
+    var ranks = new Vector(Kind.INT8, count);
+    System.arraycopy(replica.ranks(type, values, count), 0, ranks.words(), 0, count);
+    ranks.addNulls(values, count);
+    return ranks;
+  }
+
+  private List<Vector> columns(List<Column> wanted, Rows rows) {
+    return Channels.vectors(rows, Channels.of(wanted, layout));
+  }
+
+  private static int[] firstOfEach(List<Vector> keys, int count) {
+    var rows = new Rows(keys, count);
+    var table = new KeyTable(rows.kinds());
+    int[] ids = table.assignAll(rows);
+    return firstRows(ids, table.size());
+  }
+
+  static int[] firstRows(int[] groups, int groupCount) {
+    int[] firsts = new int[groupCount];
+    for (int row = groups.length - 1; row >= 0; row--) {
+      firsts[groups[row]] = row;
+    }
+    return firsts;
+  }
+
+  private static int[] pick(int[] values, int[] rows) {
+    return IntStream.of(rows).map(row -> values[row]).toArray();
+  }
+
+  private static Vector asVector(int[] groups, int groupCount) {
+    var vector = new Vector(Kind.INT4, groups.length);
+    Arrays.setAll(vector.words(), row -> groups[row]);
+    vector.setBounds(0, groupCount);
+    return vector;
+  }
+}

@@ -1,0 +1,91 @@
+package px.executor.operator.aggregate;
+
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import px.executor.vector.Heap;
+import px.executor.vector.Vector;
+import px.executor.vector.VectorBuilder;
+import px.plan.AggregateCall;
+import px.plan.Expr;
+import px.plan.Kind;
+import px.plan.Routine;
+
+/** An aggregate that the engine computes from a group's values in order. */
+@FunctionalInterface
+interface OrderedAggregate {
+  /**
+   * Appends the result for rows {@code order[start..end)}: at least one, whose first values are not
+   * NULL.
+   */
+  void append(List<Vector> values, int[] order, int start, int end, VectorBuilder results);
+
+  /** Null if the call is left to PostgreSQL. */
+  static @Nullable OrderedAggregate of(AggregateCall call) {
+    Routine routine = call.routine();
+    if (routine == null || call.distinct()) {
+      return null;
+    }
+    Kind result = call.output().type().kind();
+    double fraction = fraction(call);
+    boolean validFraction = fraction >= 0 && fraction <= 1;
+    return switch (routine.name()) {
+      case "string_agg" -> OrderedAggregate::join;
+      case "percentile_cont" ->
+          validFraction && result == Kind.FLOAT8 ? continuous(fraction) : null;
+      case "percentile_disc" -> validFraction ? discrete(fraction) : null;
+      default -> null;
+    };
+  }
+
+  /** The call's direct argument if that is one finite number, and otherwise NaN. */
+  private static double fraction(AggregateCall call) {
+    if (call.directArguments().size() != 1) {
+      return Double.NaN;
+    }
+    Expr.Const argument = call.directArguments().getFirst();
+    String text = argument.text();
+    return text != null && argument.type().kind() == Kind.FLOAT8
+        ? Double.parseDouble(text)
+        : Double.NaN;
+  }
+
+  private static void join(
+      List<Vector> values, int[] order, int start, int end, VectorBuilder results) {
+    var text = new ByteArrayOutputStream();
+    for (int at = start; at < end; at++) {
+      if (at > start) {
+        write(values.get(1), order[at], text);
+      }
+      write(values.get(0), order[at], text);
+    }
+    results.appendBytes(text.toByteArray(), 0, text.size());
+  }
+
+  private static void write(Vector strings, int row, ByteArrayOutputStream text) {
+    if (!strings.isNull(row)) {
+      Heap heap = strings.heap();
+      text.write(heap.bytes(), heap.start(strings.code(row)), heap.length(strings.code(row)));
+    }
+  }
+
+  private static OrderedAggregate continuous(double fraction) {
+    return (values, order, start, end, results) -> {
+      double position = fraction * (end - start - 1);
+      int below = (int) Math.floor(position);
+      int above = (int) Math.ceil(position);
+      double low = values.getFirst().asDouble(order[start + below]);
+      double high = values.getFirst().asDouble(order[start + above]);
+      results.appendWord(
+          Double.doubleToRawLongBits(
+              below == above ? low : low + (position - below) * (high - low)));
+    };
+  }
+
+  private static OrderedAggregate discrete(double fraction) {
+    return (values, order, start, end, results) -> {
+      int position = Math.max(1, (int) Math.ceil(fraction * (end - start)));
+      results.appendRow(values.getFirst(), order[start + position - 1]);
+    };
+  }
+}

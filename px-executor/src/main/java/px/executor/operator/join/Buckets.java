@@ -1,0 +1,103 @@
+package px.executor.operator.join;
+
+import px.executor.hash.LongIds;
+
+/** Numbers the distinct fingerprints of a build side. */
+sealed interface Buckets {
+  int count();
+
+  /** Lists the rows whose fingerprint has a bucket, each with that bucket, and returns how many. */
+  int find(long[] fingerprints, int count, int[] rows, int[] buckets);
+
+  /** Of fingerprints below the limit; negative ones are left out. */
+  static Buckets of(long[] fingerprints, long limit) {
+    return Bitmap.suits(limit, fingerprints.length)
+        ? new Bitmap(fingerprints, limit)
+        : new Hashed(fingerprints);
+  }
+
+  /**
+   * A bit for each possible fingerprint; a bucket's number is how many bits are set before its own.
+   * It is far smaller than a hash table, and keys that are read in order stay in order.
+   */
+  final class Bitmap implements Buckets {
+    private static final long ALWAYS_SMALL_ENOUGH = 1 << 20;
+    private static final long BITS_PER_ROW = 1024;
+    private static final long MAX_BITS = 1L << 28;
+
+    final long[] bits;
+    private final int[] setBefore;
+
+    static boolean suits(long limit, int rows) {
+      return limit <= Math.clamp(BITS_PER_ROW * rows, ALWAYS_SMALL_ENOUGH, MAX_BITS);
+    }
+
+    Bitmap(long[] fingerprints, long limit) {
+      // The first word stays empty, for the fingerprint -1 to find nothing there without a branch.
+      bits = new long[(int) (limit >> 6) + 2];
+      for (long fingerprint : fingerprints) {
+        bits[wordOf(fingerprint)] |= 1L << fingerprint;
+      }
+      bits[0] = 0;
+      setBefore = new int[bits.length + 1];
+      for (int word = 0; word < bits.length; word++) {
+        setBefore[word + 1] = setBefore[word] + Long.bitCount(bits[word]);
+      }
+    }
+
+    private static int wordOf(long fingerprint) {
+      return (int) (fingerprint >> 6) + 1;
+    }
+
+    @Override
+    public int count() {
+      return setBefore[bits.length];
+    }
+
+    @Override
+    public int find(long[] fingerprints, int count, int[] rows, int[] buckets) {
+      int found = 0;
+      for (int row = 0; row < count; row++) {
+        long fingerprint = fingerprints[row];
+        rows[found] = row;
+        found += (int) (bits[wordOf(fingerprint)] >>> fingerprint) & 1;
+      }
+      for (int i = 0; i < found; i++) {
+        long fingerprint = fingerprints[rows[i]];
+        int word = wordOf(fingerprint);
+        buckets[i] = setBefore[word] + Long.bitCount(bits[word] & ((1L << fingerprint) - 1));
+      }
+      return found;
+    }
+  }
+
+  final class Hashed implements Buckets {
+    private final LongIds ids = new LongIds();
+
+    Hashed(long[] fingerprints) {
+      ids.expectScattered(fingerprints.length);
+      for (long fingerprint : fingerprints) {
+        if (fingerprint >= 0 && ids.find(fingerprint) < 0) {
+          ids.add(fingerprint);
+        }
+      }
+    }
+
+    @Override
+    public int count() {
+      return ids.size();
+    }
+
+    @Override
+    public int find(long[] fingerprints, int count, int[] rows, int[] buckets) {
+      int found = 0;
+      for (int row = 0; row < count; row++) {
+        int bucket = ids.find(fingerprints[row]);
+        rows[found] = row;
+        buckets[found] = bucket;
+        found += ~bucket >>> 31;
+      }
+      return found;
+    }
+  }
+}

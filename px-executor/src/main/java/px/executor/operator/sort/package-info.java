@@ -1,0 +1,5 @@
+/** Sorting and top-N. */
+@NullMarked
+package px.executor.operator.sort;
+
+import org.jspecify.annotations.NullMarked;

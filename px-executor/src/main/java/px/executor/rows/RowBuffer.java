@@ -1,0 +1,59 @@
+package px.executor.rows;
+
+import java.util.List;
+import px.executor.vector.Batch;
+import px.executor.vector.VectorBuilder;
+import px.plan.Kind;
+
+/** Collects copies of rows. */
+public final class RowBuffer {
+  private final List<Kind> kinds;
+  private List<VectorBuilder> columns;
+  private int size;
+
+  public RowBuffer(List<Kind> kinds) {
+    this.kinds = kinds;
+    this.columns = kinds.stream().map(VectorBuilder::new).toList();
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public void append(Batch batch) {
+    for (int channel = 0; channel < columns.size(); channel++) {
+      columns.get(channel).append(batch.vector(channel), batch.size());
+    }
+    size = Math.addExact(size, batch.size());
+  }
+
+  public void appendRow(Batch batch, int row) {
+    for (int channel = 0; channel < columns.size(); channel++) {
+      columns.get(channel).appendRow(batch.vector(channel), row);
+    }
+    size++;
+  }
+
+  public long retainedBytes() {
+    long bytes = 0;
+    for (VectorBuilder column : columns) {
+      bytes += column.retainedBytes();
+    }
+    return bytes;
+  }
+
+  /** Hands over the rows, and is empty again. */
+  public Rows take() {
+    var rows = new Rows(columns.stream().map(VectorBuilder::build).toList(), size);
+    columns = kinds.stream().map(VectorBuilder::new).toList();
+    size = 0;
+    return rows;
+  }
+
+  /** Computes all of a batch's columns, so that a thread can do so before it takes a lock. */
+  public static void materialize(Batch batch) {
+    for (int channel = 0; channel < batch.width(); channel++) {
+      batch.vector(channel);
+    }
+  }
+}
