@@ -14,6 +14,9 @@ public interface ClientSession {
   /** The primary's major version, such as 15. */
   int serverVersion();
 
+  /** Whether a transaction block is open, or may be. */
+  boolean inTransactionBlock();
+
   /** The values bound to the statement's {@code $n}, as text. */
   List<@Nullable String> parameters();
 

@@ -18,8 +18,6 @@ import px.server.config.TlsFiles;
 /** Who may come in, and how. It can be replaced while px runs. */
 public record DoorPolicy(
     HostRules hostRules, Optional<SslContext> tls, int maxConnections, Duration loginTimeout) {
-  /** PostgreSQL's default authentication_timeout. */
-  private static final Duration LOGIN_TIMEOUT = Duration.ofMinutes(1);
 
   public static DoorPolicy of(CoordinatorConfig config) {
     var address = new InetSocketAddress(config.listenAddress(), config.port());
@@ -34,7 +32,7 @@ public record DoorPolicy(
         config.hostRules().map(HostRules::read).orElse(HostRules.LOOPBACK),
         config.tls().map(DoorPolicy::tlsContext),
         config.maxConnections(),
-        LOGIN_TIMEOUT);
+        config.authenticationTimeout());
   }
 
   public static SslContext tlsContext(TlsFiles files) {

@@ -2,13 +2,14 @@ package px.server.session;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.util.Arrays;
 import java.util.List;
 
 /**
  * What one quick pass over a message's SQL shows. It decides only whether px looks closer, so it
  * may err towards a closer look, and it never judges whether the SQL is valid.
  *
- * @param shape a hash of the text without its literals, comments, spacing and letter case
+ * @param shape a hash of the text without its literals, spacing, letter case and plain comments
  */
 public record Glance(int traits, long shape) {
   /** Something that at least one statement of the text does. */
@@ -34,7 +35,11 @@ public record Glance(int traits, long shape) {
     CURSOR,
     PREPARE,
     EXECUTE,
-    DEALLOCATE;
+    DEALLOCATE,
+    /** RESET ALL or DISCARD ALL. */
+    RESET_ALL,
+    /** Creates, alters or drops a database. */
+    DATABASE;
 
     @SuppressWarnings("EnumOrdinal") // The bits never leave the process.
     private final int bit = 1 << ordinal();
@@ -123,6 +128,9 @@ public record Glance(int traits, long shape) {
         dollar();
       } else {
         parenthesis |= c == '(';
+        if (c == '(' && tokens == 2 && isWord(start, "copy")) {
+          add(Trait.QUERY, Trait.READS);
+        }
         mix(sql[at++]);
       }
     }
@@ -137,8 +145,11 @@ public record Glance(int traits, long shape) {
         skipString(true);
       } else if (isWord(first, "from") || isWord(first, "table")) {
         from = true;
-      } else if (tokens == 2 && isWord(first, "all") && isWord(start, "show")) {
-        add(true, Trait.PX_NAME);
+      } else if (tokens == 2 && isWord(first, "all")) {
+        add(isWord(start, "show"), Trait.PX_NAME);
+        add(isWord(start, "reset") || isWord(start, "discard"), Trait.RESET_ALL);
+      } else if (tokens == 2 && isWord(first, "database")) {
+        add(Trait.DATABASE);
       }
     }
 
@@ -156,17 +167,13 @@ public record Glance(int traits, long shape) {
     private void classify() {
       switch (firstWord()) {
         case "select", "with", "values", "table", "" -> {
-          add(true, Trait.QUERY);
+          add(Trait.QUERY);
           add(from, Trait.READS);
           add(!from && parenthesis, Trait.SETS); // Calls a function, perhaps for its effect.
         }
         case "explain" -> add(Trait.QUERY, Trait.READS);
         case "execute" -> add(Trait.QUERY, Trait.READS, Trait.EXECUTE);
-        case "copy" -> {
-          add(true, Trait.COPY);
-          add(parenthesis, Trait.QUERY);
-          add(parenthesis, Trait.READS);
-        }
+        case "copy" -> add(Trait.COPY);
         case "begin", "start", "commit", "end", "savepoint", "release" -> add(Trait.TRANSACTION);
         case "rollback", "abort" -> add(Trait.TRANSACTION, Trait.ROLLBACK);
         case "reset", "discard", "do", "call" -> add(Trait.SETS);
@@ -192,7 +199,7 @@ public record Glance(int traits, long shape) {
         if (sql[i] == '_') {
           for (String name : PX_NAMES) {
             if (startsWith(i - name.indexOf('_'), name)) {
-              add(true, Trait.PX_NAME);
+              add(Trait.PX_NAME);
               add(!name.equals("current_setting"), Trait.SETS);
             }
           }
@@ -207,7 +214,7 @@ public record Glance(int traits, long shape) {
     }
 
     private void skipBlockComment() {
-      add(peek(2) == '+', Trait.HINT);
+      int first = at;
       int depth = 0;
       do {
         if (peek(0) == '/' && peek(1) == '*') {
@@ -219,6 +226,10 @@ public record Glance(int traits, long shape) {
         }
         at++;
       } while (depth > 0 && at < sql.length);
+      if (startsWith(first, "/*+")) {
+        add(Trait.HINT);
+        mix(Arrays.hashCode(Arrays.copyOfRange(sql, first, at)));
+      }
     }
 
     private void skipString(boolean escapes) {
@@ -235,7 +246,7 @@ public record Glance(int traits, long shape) {
       int tag = at++;
       mix('$');
       if (isDigit(peek(0))) {
-        add(true, Trait.PARAMETER);
+        add(Trait.PARAMETER);
         return;
       }
       while (isLetter(peek(0)) || isDigit(peek(0))) {

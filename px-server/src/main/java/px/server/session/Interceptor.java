@@ -17,6 +17,9 @@ public interface Interceptor {
     Interceptor open(SessionHandle session);
   }
 
+  /** The task to run before the client's first message. */
+  Turn.Task onLogin();
+
   /** As {@link Control#recognize}. */
   Optional<Command> recognize(String statement);
 

@@ -49,7 +49,7 @@ public final class Portal {
     return started;
   }
 
-  void startOnBackend() {
+  public void startOnBackend() {
     started = rows == null;
   }
 

@@ -190,12 +190,13 @@ final class Requests {
     }
     return needsText(statement)
         ? statement
-        : new Statement(Statement.UNREAD.text(), List.of(), statement.glance(), null);
+        : new Statement(Statement.UNREAD.text(), List.of(), statement.glance(), null, 0);
   }
 
   private static boolean needsText(Statement statement) {
     return statement.has(Trait.QUERY)
         || statement.has(Trait.CURSOR)
+        || statement.has(Trait.DATABASE)
         || statement.has(Trait.DEALLOCATE)
         || statement.command() != null;
   }
@@ -263,12 +264,7 @@ final class Requests {
     byte[] text = fields.terminated();
     List<Integer> types = withTypes ? fields.types() : List.of();
     fields.end();
-    Glance glance = Glance.at(text, state.backslashEscapes());
-    Command command =
-        glance.has(Trait.PX_NAME) && !glance.has(Trait.SEVERAL)
-            ? interceptor.recognize(new String(text, state.charset())).orElse(null)
-            : null;
-    return new Statement(text, types, glance, command);
+    return Statement.of(text, types, state, interceptor);
   }
 
   private boolean isShort() {

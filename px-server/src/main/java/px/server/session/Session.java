@@ -89,6 +89,9 @@ final class Session implements SessionHandle {
           backend.inbound().passTo(client::write);
           client.listen(new Side(this::readRequests));
           backend.listen(new Side(this::readReplies));
+          if (!opaque) {
+            interjections.add(interceptor.onLogin());
+          }
           readReplies();
           readRequests();
           if (!client.channel().isActive() || !backend.channel().isActive()) {
@@ -339,14 +342,8 @@ final class Session implements SessionHandle {
           interceptor.transactionEnded();
         }
       }
-      case Reply.COMMAND_COMPLETE -> {
-        byte initial = inbound.fields().int8();
-        if (initial == 'C' || initial == 'D') {
-          state.completed(inbound.fields().string(ISO_8859_1), pipeline.running());
-        } else if (initial == 'R' && turn == null) {
-          owedError = null; // The client has rolled back without having to be told.
-        }
-      }
+      case Reply.COMMAND_COMPLETE -> completed(inbound.fields().string(ISO_8859_1));
+      case Reply.PORTAL_SUSPENDED -> state.ranStatement();
       case Reply.PARAMETER_STATUS -> state.parameterStatus(inbound.fields());
       case Reply.COPY_IN -> pipeline.setCopyingIn(true);
       default -> {}
@@ -354,6 +351,16 @@ final class Session implements SessionHandle {
     pipeline.replied(type);
     if (type == Reply.ERROR && pipeline.copyingIn()) {
       requests.copyFailed(turn == null);
+    }
+  }
+
+  private void completed(String tag) {
+    state.completed(tag, pipeline.running());
+    if (turn == null) {
+      state.ranStatement();
+      if (tag.equals("ROLLBACK")) {
+        owedError = null; // The client has rolled back without having to be told.
+      }
     }
   }
 

@@ -8,6 +8,7 @@ import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,17 +21,21 @@ import px.server.wire.Fields;
  * backend replies, never when the client asks. The event loop owns it, and lends it to a turn.
  */
 public final class SessionState {
-  /** The transaction status of ReadyForQuery. */
+  /** The transaction status: that of ReadyForQuery, followed through the command tags since. */
   public enum Status {
     IDLE,
     IN_BLOCK,
-    FAILED
+    FAILED,
+    /** After COMMIT or ROLLBACK, whose tags do not tell whether a block is still open. */
+    UNCERTAIN
   }
 
   /** What one session may have px remember. Statements past it stay on the primary. */
   private static final long MEMORY_BUDGET = 16 << 20;
 
   private static final int ENTRY_BYTES = 200;
+  private static final Set<String> LITERAL_SETTINGS =
+      Set.of("TimeZone", "DateStyle", "IntervalStyle", "standard_conforming_strings");
   private static final Pattern DEALLOCATE =
       Pattern.compile("(?i)\\s*deallocate\\s+(?:prepare\\s+)?(?:\"([^\"]+)\"|(\\w+))[\\s;]*");
 
@@ -44,6 +49,10 @@ public final class SessionState {
   private volatile Optional<Charset> exactCharset = Optional.empty();
   private boolean backslashEscapes;
   private Status status = Status.IDLE;
+  private boolean ranStatement;
+  private int savepoints;
+  private long transactionNumber;
+  private int literalRules;
   private int pid;
   private long remembered;
 
@@ -65,9 +74,33 @@ public final class SessionState {
     return pid;
   }
 
-  /** As of the last ReadyForQuery. */
   public Status status() {
     return status;
+  }
+
+  /** Whether an abort would cost the client nothing: no block is open, and nothing has run. */
+  public boolean nothingToLose() {
+    return status == Status.IDLE && !ranStatement;
+  }
+
+  /** A statement of the client's has run in the current transaction. */
+  public void ranStatement() {
+    ranStatement = true;
+  }
+
+  /** Whether a savepoint may be open. */
+  public boolean inSavepoint() {
+    return savepoints > 0;
+  }
+
+  /** A number that changes whenever the transaction may have ended. */
+  public long transactionNumber() {
+    return transactionNumber;
+  }
+
+  /** A number that changes with the settings under which literals are read. */
+  public int literalRules() {
+    return literalRules;
   }
 
   public int serverVersion() {
@@ -108,22 +141,42 @@ public final class SessionState {
   }
 
   void parameterStatus(Fields message) {
-    reported.put(message.string(ISO_8859_1), message.string(charset()));
+    String name = message.string(ISO_8859_1);
+    reported.put(name, message.string(charset()));
+    literalRules += LITERAL_SETTINGS.contains(name) ? 1 : 0;
     exactCharset = Encodings.of(reported("client_encoding"), reported("server_encoding"));
     backslashEscapes = reported("standard_conforming_strings").equals("off");
   }
 
   void ready(byte indicator) {
     status = indicator == 'I' ? Status.IDLE : indicator == 'T' ? Status.IN_BLOCK : Status.FAILED;
+    ranStatement = false;
     if (status == Status.IDLE) {
-      portals.clear();
+      endTransaction();
     }
+  }
+
+  private void endTransaction() {
+    portals.clear();
+    savepoints = 0;
+    transactionNumber++;
   }
 
   /** Applies a command tag. {@code statement} is the text that earned it, if that is known. */
   void completed(String tag, @Nullable Statement statement) {
     switch (tag) {
-      case "COMMIT", "CLOSE CURSOR ALL" -> portals.clear();
+      case "BEGIN", "START TRANSACTION" -> status = Status.IN_BLOCK;
+      case "SAVEPOINT" -> savepoints++;
+      case "RELEASE" -> savepoints--; // It may have released more, so this errs on the high side.
+      case "COMMIT", "PREPARE TRANSACTION" -> {
+        status = Status.UNCERTAIN;
+        endTransaction();
+      }
+      case "ROLLBACK" -> {
+        status = Status.UNCERTAIN;
+        transactionNumber++;
+      }
+      case "CLOSE CURSOR ALL" -> portals.clear();
       case "DEALLOCATE ALL", "DISCARD ALL" -> {
         Statement unnamed = statements.actual("");
         statements.clear();

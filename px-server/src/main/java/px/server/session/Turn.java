@@ -175,8 +175,12 @@ public final class Turn {
   }
 
   /** Queues messages for the client. They leave with the next rows, or when the turn ends. */
+  public void tell(ByteBuf messages) {
+    client.channel().eventLoop().execute(() -> client.write(messages));
+  }
+
   public void tell(Messages messages) {
-    client.channel().eventLoop().execute(() -> client.write(messages.bytes()));
+    tell(messages.bytes());
   }
 
   public void tell(Frame frame) {

@@ -56,8 +56,8 @@ public final class Messages {
         });
   }
 
-  /** Binds the arguments and asks for results as text. */
-  public Messages bind(String portal, String statement, Arguments arguments) {
+  /** {@code binary} says which result columns are wanted in binary; empty asks for text. */
+  public Messages bind(String portal, String statement, Arguments arguments, List<Boolean> binary) {
     return add(
         Request.BIND,
         body -> {
@@ -66,7 +66,8 @@ public final class Messages {
           body.writeShort(arguments.formats().size());
           arguments.formats().forEach(body::writeShort);
           writeValues(body, arguments.values());
-          body.writeShort(0);
+          body.writeShort(binary.size());
+          binary.forEach(column -> body.writeShort(column ? 1 : 0));
         });
   }
 

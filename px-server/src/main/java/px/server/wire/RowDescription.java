@@ -10,20 +10,20 @@ public final class RowDescription {
   private static final int TEXT_OID = 25;
 
   /** One column; {@code binary} is the format that the client's Bind asked for. */
-  public record Column(int typeOid, boolean binary) {}
+  public record Column(String name, int typeOid, boolean binary) {}
 
   private RowDescription() {}
 
-  public static List<Column> read(Frame description) {
+  public static List<Column> read(Frame description, Charset charset) {
     Fields fields = description.fields();
     int count = fields.int16();
     var columns = new ArrayList<Column>(count);
     for (int i = 0; i < count; i++) {
-      fields.terminated();
+      String name = fields.string(charset);
       fields.bytes(6); // The table and column that it comes from.
       int typeOid = fields.int32();
       fields.bytes(6); // The type's length and modifier.
-      columns.add(new Column(typeOid, fields.int16() == 1));
+      columns.add(new Column(name, typeOid, fields.int16() == 1));
     }
     return columns;
   }
