@@ -184,13 +184,15 @@ public sealed interface Plan {
    *     relation. Otherwise there is one, which runs whole wherever the slice does.
    * @param driver a relation's oid, or 0 for none
    * @param wholeTables the other relations that it reads
+   * @param warms the scans that it stands in for, if the cache should fill with their fields
    */
   record ReplicaSql(
       List<String> fragments,
       int driver,
       String driverAlias,
       List<Integer> wholeTables,
-      List<Column> outputs)
+      List<Column> outputs,
+      List<Scan> warms)
       implements Plan {}
 
   /**

@@ -10,7 +10,7 @@ import px.catalog.Unsupported;
  * Words a service connection's error for a client. The server's own text is only logged: a table
  * owner's code can put other tables' data in it.
  */
-final class Failures {
+public final class Failures {
   private static final Logger log = LoggerFactory.getLogger(Failures.class);
 
   private Failures() {}
@@ -19,7 +19,7 @@ final class Failures {
     return new Unsupported(describe(action, e));
   }
 
-  static String describe(String action, SQLException e) {
+  public static String describe(String action, SQLException e) {
     log.debug("could not {}", action, e);
     String state = Objects.toString(e.getSQLState(), "");
     String cause =

@@ -4,7 +4,7 @@ package px.catalog.snapshot;
 public final class ReplicaUnavailable extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  ReplicaUnavailable(String reason) {
+  public ReplicaUnavailable(String reason) {
     super(reason, null, false, false);
   }
 }

@@ -6,4 +6,9 @@ public interface Granules {
 
   /** Exactly one of the query's nodes says yes. */
   boolean isMine(int relation, int granule);
+
+  /** This node's position among them, from 0. */
+  int node();
+
+  int nodes();
 }

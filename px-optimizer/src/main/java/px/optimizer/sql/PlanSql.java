@@ -71,7 +71,8 @@ public final class PlanSql {
         driverLeaf,
         driver == null ? "" : DRIVER_ALIAS,
         List.copyOf(wholeTables),
-        plan.outputs());
+        plan.outputs(),
+        List.of());
   }
 
   /** A query with one column for each output, even one that repeats. */

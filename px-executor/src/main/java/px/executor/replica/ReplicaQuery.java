@@ -1,0 +1,198 @@
+package px.executor.replica;
+
+import static java.util.stream.Collectors.joining;
+
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import px.catalog.connect.Sql;
+import px.catalog.snapshot.Lease;
+import px.catalog.snapshot.QuerySnapshot;
+import px.catalog.snapshot.SnapshotReader;
+import px.executor.run.Execution;
+import px.executor.run.Granules;
+import px.executor.run.Producer;
+import px.executor.run.Sink;
+import px.executor.run.Sinks;
+import px.executor.vector.Batch;
+import px.plan.Column;
+import px.plan.Plan;
+import px.plan.ProcessReport.Counter;
+import px.plan.Type;
+
+/**
+ * Runs a {@link Plan.ReplicaSql}. Each node takes one unbroken share of the driver's blocks, since
+ * PostgreSQL can scan only one {@code ctid} range at a time and no cache is at stake. The replica
+ * computes the blocks that are settled there, and the primary the rest; the primary computes all if
+ * a table that is read whole is not settled.
+ */
+public final class ReplicaQuery implements Producer {
+  private static final int BYTES_PER_BATCH = 1 << 20;
+
+  /** Statements for each segment, where starting one is cheap: it evens out their ends. */
+  private static final int PIECES_PER_SEGMENT = 2;
+
+  private final Plan.ReplicaSql query;
+  private final SnapshotReader reader;
+  private final ClientSettings settings;
+  private final Execution execution;
+  private final List<Type> types;
+
+  public ReplicaQuery(
+      Plan.ReplicaSql query, SnapshotReader reader, ClientSettings settings, Execution execution) {
+    this.query = query;
+    this.reader = reader;
+    this.settings = settings;
+    this.execution = execution;
+    this.types = query.outputs().stream().map(Column::type).toList();
+  }
+
+  @Override
+  public void run(Sinks sinks) {
+    if (query.driver() == 0) {
+      try (Lease lease = lease()) {
+        stream(lease, query.fragments().getFirst(), sinks.of(0));
+        count(lease, query.wholeTables().stream().mapToLong(oid -> table(oid).blocks()).sum());
+      }
+      return;
+    }
+    Granules granules = execution.services().granules();
+    long blocks = table(query.driver()).blocks();
+    int first = (int) (blocks * granules.node() / granules.nodes());
+    int end = (int) (blocks * (granules.node() + 1) / granules.nodes());
+    if (first == end) {
+      return;
+    }
+    if (!reader.versions(query.driver()).settled(first, end)) {
+      reader.primary().close();
+    }
+    // Each statement reads the other tables again, so a join gets as few as keep the cores busy.
+    int wanted =
+        query.wholeTables().isEmpty()
+            ? PIECES_PER_SEGMENT * execution.segments()
+            : execution.computeSegments();
+    int pieces = Math.min(wanted, Math.ceilDiv(end - first, granules.blocksPerGranule()));
+    runPieces(first, end, pieces, sinks);
+  }
+
+  private void runPieces(int first, int end, int pieces, Sinks sinks) {
+    long length = (long) end - first;
+    var next = new AtomicInteger();
+    // Under a LIMIT the first piece is often enough, and the others would start for nothing.
+    if (Limits.mayStopEarly(query, execution)
+        && !runRange(first, (int) (first + length / pieces), sinks.of(next.getAndIncrement()))) {
+      return;
+    }
+    execution.parallel(
+        pieces - next.get(),
+        segment -> {
+          for (int piece = next.getAndIncrement(); piece < pieces; piece = next.getAndIncrement()) {
+            int from = (int) (first + length * piece / pieces);
+            if (!runRange(from, (int) (first + length * (piece + 1) / pieces), sinks.of(segment))) {
+              next.set(pieces);
+            }
+          }
+        });
+  }
+
+  private boolean runRange(int first, int end, Sink sink) {
+    String ctid = Sql.identifier(query.driverAlias()) + ".ctid";
+    int[] unsettled;
+    try (Lease lease = lease()) {
+      unsettled = lease.exact() ? new int[0] : lease.versions(query.driver()).unsettled(first, end);
+      String condition = Ctids.range(ctid, first, end);
+      if (unsettled.length > 0) {
+        condition += " AND %s <> ALL (%s)".formatted(blockOf(ctid), blockArray(unsettled));
+      }
+      count(lease, (long) end - first - unsettled.length);
+      if (unsettled.length < end - first && !stream(lease, withCondition(condition), sink)) {
+        return false;
+      }
+    }
+    if (unsettled.length == 0) {
+      return true;
+    }
+    try (Lease lease = reader.primary()) {
+      count(lease, unsettled.length);
+      String rows = Ctids.rowsOf(table(query.driver()).sqlName(), unsettled);
+      String condition = "%s = ANY (ARRAY(SELECT t.ctid FROM %s))".formatted(ctid, rows);
+      return stream(lease, withCondition(condition), sink);
+    }
+  }
+
+  /** A {@code tid}'s binary form starts with its block. */
+  private static String blockOf(String ctid) {
+    return "substr(tidsend(%s), 1, 4)".formatted(ctid);
+  }
+
+  private static String blockArray(int[] blocks) {
+    return Arrays.stream(blocks)
+        .mapToObj("'\\x%08x'"::formatted)
+        .collect(joining(",", "ARRAY[", "]::bytea[]"));
+  }
+
+  private String withCondition(String condition) {
+    return query.fragments().get(0) + "(" + condition + ")" + query.fragments().get(1);
+  }
+
+  /** On the replica, unless a table that is read whole differs there from the query's snapshot. */
+  private Lease lease() {
+    if (query.wholeTables().stream().allMatch(oid -> reader.versions(oid).settled())) {
+      Lease local = reader.local();
+      if (query.wholeTables().stream().allMatch(local::canReadWhole)) {
+        return local;
+      }
+      local.close();
+    }
+    return reader.primary();
+  }
+
+  private boolean stream(Lease lease, String text, Sink sink) {
+    String assertions =
+        Stream.concat(Stream.of(query.driver()), query.wholeTables().stream())
+            .filter(oid -> oid != 0)
+            .map(oid -> " AND " + table(oid).assertion())
+            .collect(joining());
+    String sql = CopyRows.columnsOf(text, types) + " WHERE true" + assertions;
+    try (var rows =
+        new CopyRows(
+            lease.connection(),
+            settings.prepare(lease.connection(), sql, types.size()),
+            types,
+            lease::cancel)) {
+      long batchStart = 0;
+      while (rows.next()) {
+        rows.collect();
+        if (rows.size() == Batch.CAPACITY || rows.bytesRead() - batchStart > BYTES_PER_BATCH) {
+          batchStart = rows.bytesRead();
+          if (!push(rows, sink)) {
+            return false;
+          }
+        }
+      }
+      return rows.size() == 0 || push(rows, sink);
+    } catch (SQLException e) {
+      execution.checkFailure();
+      throw ServerErrors.of(e, lease.exact());
+    }
+  }
+
+  private boolean push(CopyRows rows, Sink sink) {
+    execution.checkFailure();
+    boolean more = sink.accept(Batch.of(rows.vectors(), rows.size()));
+    rows.clear();
+    return more;
+  }
+
+  private void count(Lease lease, long blocks) {
+    execution
+        .profile()
+        .count(query, lease.exact() ? Counter.PRIMARY_BLOCKS : Counter.REPLICA_BLOCKS, blocks);
+  }
+
+  private QuerySnapshot.Table table(int oid) {
+    return reader.snapshot().table(oid);
+  }
+}

@@ -1,0 +1,192 @@
+package px.executor.scan;
+
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import px.catalog.snapshot.QuerySnapshot;
+import px.catalog.snapshot.SnapshotReader;
+import px.executor.cache.CachedTable;
+import px.executor.cache.ColumnCache;
+import px.executor.cache.FieldKey;
+import px.executor.cache.Granule;
+import px.executor.replica.ClientSettings;
+import px.executor.replica.ReplicaQuery;
+import px.executor.replica.ReplicaValues;
+import px.executor.run.Execution;
+import px.executor.run.Granules;
+import px.executor.run.KeyFilter;
+import px.executor.run.Producer;
+import px.executor.run.Replica;
+import px.executor.run.Tables;
+import px.plan.Plan;
+import px.plan.Plans;
+import px.plan.Route;
+import px.plan.SessionSettings;
+
+/** One query's way to PostgreSQL's rows in one process. */
+public final class QueryStorage implements Tables, AutoCloseable {
+  private final ColumnCache cache;
+  private final Filler filler;
+  private final SnapshotReader reader;
+  private final boolean usesCache;
+  private final SessionSettings settings;
+  private final ClientSettings clientSettings;
+  private final ReplicaValues replica;
+  private final Set<Granule> loaded = ConcurrentHashMap.newKeySet();
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  QueryStorage(
+      ColumnCache cache,
+      Filler filler,
+      SnapshotReader reader,
+      boolean usesCache,
+      SessionSettings settings,
+      ReplicaValues replica) {
+    this.cache = cache;
+    this.filler = filler;
+    this.reader = reader;
+    this.usesCache = usesCache;
+    this.settings = settings;
+    this.clientSettings = new ClientSettings(settings);
+    this.replica = replica;
+    filler.queryStarted();
+  }
+
+  public Replica replica() {
+    return replica;
+  }
+
+  @Override
+  public Producer scan(Plan.Scan scan, List<KeyFilter> keyFilters, Execution execution) {
+    return new TableScan(scan, keyFilters, this, execution);
+  }
+
+  @Override
+  public Producer query(Plan.ReplicaSql query, Execution execution) {
+    if (usesCache) {
+      for (Plan.Scan scan : query.warms()) {
+        for (Share share : shares(scan, execution)) {
+          filler.request(new Filler.Job(reader.snapshot(), share, keys(scan), settings));
+        }
+      }
+    }
+    return new ReplicaQuery(query, reader, clientSettings, execution);
+  }
+
+  /**
+   * Opens the transactions that this node may need after the client has had a row. Later, DDL that
+   * waits for the query would keep them from locking the tables, and it would be too late to fall
+   * back.
+   */
+  public void prepare(Execution execution) {
+    if (!streams(execution.plan().query().root())) {
+      return;
+    }
+    for (Plan node : execution.plan().query().nodes()) {
+      if (node instanceof Plan.Scan scan) {
+        List<Share> shares = shares(scan, execution);
+        open(
+            !usesCache || !shares.stream().allMatch(share -> share.isCached(keys(scan))),
+            shares.stream().anyMatch(share -> share.unsettled().length > 0));
+      } else if (node instanceof Plan.ReplicaSql query) {
+        open(
+            true,
+            !query.wholeTables().stream().allMatch(this::isSettled)
+                || (query.driver() != 0 && !isSettled(query.driver())));
+      }
+    }
+  }
+
+  /** Whether a row may come out before every table has been read. */
+  private static boolean streams(Plan plan) {
+    return switch (plan) {
+      case Plan.Sort _, Plan.Aggregate _, Plan.Window _ -> false;
+      case Plan.Project _, Plan.Filter _, Plan.Limit _ -> streams(Plans.inputs(plan).getFirst());
+      case Plan.Motion(_, _, _, Route.Gather gather) -> gather.mergeKeys().isEmpty();
+      default -> true;
+    };
+  }
+
+  private boolean isSettled(int oid) {
+    return reader.versions(oid).settled();
+  }
+
+  private void open(boolean local, boolean primary) {
+    if (local) {
+      reader.local().close();
+    }
+    if (primary) {
+      reader.primary().close();
+    }
+  }
+
+  /** Caches the fields of every scan in the plan, for this node's granules. */
+  public void prewarm(Execution execution) {
+    for (Plan node : execution.plan().query().nodes()) {
+      if (node instanceof Plan.Scan scan && usesCache) {
+        new TableScan(scan, List.of(), this, execution).load();
+      }
+    }
+  }
+
+  /** Drops what the query put in the cache: its locks on the primary turn out to have been lost. */
+  public void discard() {
+    loaded.forEach(Granule::clear);
+  }
+
+  /**
+   * Stops SQL over the engine's values. The reader, and what runs on it, is the caller's to close.
+   */
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      replica.close();
+      filler.queryEnded();
+    }
+  }
+
+  boolean usesCache() {
+    return usesCache;
+  }
+
+  Leases leases() {
+    return new Leases(reader);
+  }
+
+  void noteLoaded(Granule granule) {
+    loaded.add(granule);
+  }
+
+  List<FieldKey> keys(Plan.Scan scan) {
+    return scan.fields().stream().map(field -> FieldKey.of(field, settings)).toList();
+  }
+
+  List<Share> shares(Plan.Scan scan, Execution execution) {
+    Granules granules = execution.services().granules();
+    return scan.leaves().stream()
+        .map(oid -> leaf(oid, execution))
+        .map(
+            leaf ->
+                new Share(
+                    leaf,
+                    IntStream.range(0, leaf.granuleCount())
+                        .filter(granule -> scan.full() || granules.isMine(leaf.oid(), granule))
+                        .boxed()
+                        .toList()))
+        .toList();
+  }
+
+  private Leaf leaf(int oid, Execution execution) {
+    QuerySnapshot snapshot = reader.snapshot();
+    QuerySnapshot.Table table = snapshot.table(oid);
+    int blocksPerGranule = execution.services().granules().blocksPerGranule();
+    return new Leaf(
+        new BlockReader(table, clientSettings, execution.memory()),
+        reader.versions(oid),
+        cache.table(
+            new CachedTable.Identity(
+                snapshot.database(), oid, snapshot.key(table), blocksPerGranule)));
+  }
+}

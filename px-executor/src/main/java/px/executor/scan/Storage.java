@@ -1,0 +1,49 @@
+package px.executor.scan;
+
+import px.catalog.snapshot.SnapshotReader;
+import px.catalog.snapshot.SnapshotReaders;
+import px.executor.cache.CacheSummary;
+import px.executor.cache.ColumnCache;
+import px.executor.replica.Replicas;
+import px.executor.run.Memory;
+import px.plan.SessionSettings;
+
+/** A process's way to PostgreSQL's rows: its column cache, and what keeps that full and tidy. */
+public final class Storage implements AutoCloseable {
+  private final ColumnCache cache;
+  private final Filler filler;
+  private final Sweeper sweeper;
+  private final Replicas replicas;
+
+  /** With no bytes, nothing is cached. */
+  public Storage(SnapshotReaders readers, long cacheBytes) {
+    cache = new ColumnCache(cacheBytes);
+    filler = new Filler(readers);
+    sweeper = new Sweeper(cache, readers);
+    replicas = new Replicas(readers::connect);
+  }
+
+  /** For one query. Opens no connection. */
+  public QueryStorage open(
+      SnapshotReader reader, boolean useCache, SessionSettings settings, Memory memory) {
+    sweeper.notice(reader.snapshot());
+    return new QueryStorage(
+        cache,
+        filler,
+        reader,
+        useCache && cache.capacityBytes() > 0,
+        settings,
+        replicas.open(reader.snapshot(), settings, memory));
+  }
+
+  /** The same object for as long as nothing changes. */
+  public CacheSummary summary() {
+    return cache.summary();
+  }
+
+  @Override
+  public void close() {
+    filler.close();
+    cache.close();
+  }
+}

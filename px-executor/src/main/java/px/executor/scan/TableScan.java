@@ -1,0 +1,251 @@
+package px.executor.scan;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import px.catalog.snapshot.Lease;
+import px.executor.cache.Coverage;
+import px.executor.cache.FieldKey;
+import px.executor.cache.Granule;
+import px.executor.cache.StoredColumn;
+import px.executor.cache.Wanted;
+import px.executor.replica.Limits;
+import px.executor.run.Execution;
+import px.executor.run.KeyFilter;
+import px.executor.run.PerSegment;
+import px.executor.run.Producer;
+import px.executor.run.Sink;
+import px.executor.run.Sinks;
+import px.plan.Plan;
+import px.plan.ProcessReport.Counter;
+
+/**
+ * Runs a {@link Plan.Scan}. Segments take pieces of this node's granules as they come free. Settled
+ * blocks come from the cache, which is first brought up to date; the others from the primary.
+ */
+final class TableScan implements Producer {
+  private static final int PIECES_PER_SEGMENT = 4;
+  private static final int SMALLEST_PIECE_BLOCKS = 64;
+  private static final int UNSETTLED_BLOCKS_PER_PIECE = 256;
+
+  /** Read by themselves under a LIMIT, before a whole granule is loaded. */
+  private static final int TRIAL_BLOCKS = 2;
+
+  private final Plan.Scan scan;
+  private final List<Share> shares;
+  private final List<FieldKey> keys;
+  private final ScanFilter filter;
+  private final QueryStorage storage;
+  private final Execution execution;
+  private final LongAdder servedBlocks = new LongAdder();
+  private final LongAdder loadedBlocks = new LongAdder();
+  private final LongAdder skippedBlocks = new LongAdder();
+
+  private sealed interface Piece {}
+
+  /** The settled blocks among some of the granule at that position in the share. */
+  private record Settled(Share share, int position, int first, int end) implements Piece {
+    int granule() {
+      return share.granules().get(position);
+    }
+  }
+
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Unsettled(Leaf leaf, int[] blocks) implements Piece {}
+
+  TableScan(Plan.Scan scan, List<KeyFilter> keyFilters, QueryStorage storage, Execution execution) {
+    this.scan = scan;
+    this.shares = storage.shares(scan, execution);
+    this.keys = storage.keys(scan);
+    this.filter = new ScanFilter(scan, keyFilters, Set.of());
+    this.storage = storage;
+    this.execution = execution;
+  }
+
+  @Override
+  public void run(Sinks sinks) {
+    List<Piece> pieces = pieces();
+    var segments = new PerSegment<>(execution, segment -> new Segment(sinks.of(segment)));
+    try {
+      boolean cold =
+          !pieces.isEmpty() && pieces.getFirst() instanceof Settled first && !isCached(first);
+      if (cold
+          && Limits.mayStopEarly(scan, execution)
+          && !tryFirstBlocks(pieces, segments.get(0))) {
+        return;
+      }
+      var next = new AtomicInteger();
+      execution.parallel(
+          Math.min(pieces.size(), cold ? execution.segments() : execution.computeSegments()),
+          segment -> {
+            for (int i = next.getAndIncrement(); i < pieces.size(); i = next.getAndIncrement()) {
+              if (!segments.get(segment).run(pieces.get(i))) {
+                next.set(pieces.size());
+              }
+            }
+          });
+    } finally {
+      long fromCache = Math.max(0, servedBlocks.sum() - loadedBlocks.sum());
+      execution.profile().count(scan, Counter.CACHE_BLOCKS, fromCache);
+      execution.profile().count(scan, Counter.SKIPPED_BLOCKS, skippedBlocks.sum());
+    }
+  }
+
+  /** Loads this node's granules, and outputs nothing. */
+  void load() {
+    for (Share share : shares) {
+      Loader loader = new Loader(share.leaf(), keys, new LoaderClient());
+      var next = new AtomicInteger();
+      int count = share.granules().size();
+      execution.parallel(
+          count,
+          _ -> {
+            for (int i = next.getAndIncrement(); i < count; i = next.getAndIncrement()) {
+              execution.checkFailure();
+              share.leaf().granule(share.granules().get(i)).touch(keys);
+              loader.load(share.granules().get(i), share.after(i));
+            }
+          });
+    }
+  }
+
+  private List<Piece> pieces() {
+    int granules = shares.stream().mapToInt(share -> share.granules().size()).sum();
+    int cuts =
+        Math.ceilDiv(PIECES_PER_SEGMENT * execution.computeSegments(), Math.max(1, granules));
+    List<Piece> pieces = new ArrayList<>();
+    for (Share share : shares) {
+      for (int position = 0; position < share.granules().size(); position++) {
+        int first = share.leaf().firstBlock(share.granules().get(position));
+        int end = share.leaf().endBlock(share.granules().get(position));
+        int size = Math.max(SMALLEST_PIECE_BLOCKS, Math.ceilDiv(end - first, cuts));
+        for (long from = first; from < end; from += size) {
+          pieces.add(new Settled(share, position, (int) from, (int) Math.min(end, from + size)));
+        }
+      }
+    }
+    // Early, so that the wait for the primary overlaps the other segments' work.
+    int at = Math.min(1, pieces.size());
+    for (Share share : shares) {
+      int[] blocks = share.unsettled();
+      for (int from = 0; from < blocks.length; from += UNSETTLED_BLOCKS_PER_PIECE) {
+        int to = Math.min(blocks.length, from + UNSETTLED_BLOCKS_PER_PIECE);
+        pieces.add(at++, new Unsettled(share.leaf(), Arrays.copyOfRange(blocks, from, to)));
+      }
+    }
+    return pieces;
+  }
+
+  private boolean isCached(Settled piece) {
+    return storage.usesCache()
+        && !piece.share.leaf().granule(piece.granule()).layers().isEmpty()
+        && piece.share.isCached(piece.granule(), keys);
+  }
+
+  /**
+   * Takes a few blocks off the first piece, and tells whether more rows are wanted after theirs.
+   */
+  private boolean tryFirstBlocks(List<Piece> pieces, Segment segment) {
+    Settled whole = (Settled) pieces.getFirst();
+    int end = whole.first + TRIAL_BLOCKS;
+    if (whole.end - end < TRIAL_BLOCKS) {
+      return true;
+    }
+    pieces.set(0, new Settled(whole.share, whole.position, end, whole.end));
+    Leaf leaf = whole.share.leaf();
+    return segment.readDirectly(leaf, new Coverage(List.of(), leaf.wanted(whole.first, end), keys));
+  }
+
+  private final class Segment {
+    private final Sink sink;
+    private @Nullable Scanner scanner;
+    private @Nullable DirectScan direct;
+
+    Segment(Sink sink) {
+      this.sink = sink;
+    }
+
+    /** Tells whether more rows are wanted. */
+    boolean run(Piece piece) {
+      execution.checkFailure();
+      return switch (piece) {
+        case Unsettled(Leaf leaf, int[] blocks) -> direct().run(leaf.reader(), blocks, true);
+        case Settled settled -> {
+          Coverage coverage = cover(settled);
+          yield coverage.parts().stream().allMatch(this::scan)
+              && (coverage.isComplete() || readDirectly(settled.share.leaf(), coverage));
+        }
+      };
+    }
+
+    private Coverage cover(Settled piece) {
+      Leaf leaf = piece.share.leaf();
+      Wanted wanted = leaf.wanted(piece.first, piece.end);
+      if (!storage.usesCache()) {
+        return new Coverage(List.of(), wanted, keys);
+      }
+      Granule granule = leaf.granule(piece.granule());
+      if (piece.first == leaf.firstBlock(piece.granule())) {
+        granule.touch(keys);
+      }
+      var coverage = new Coverage(granule.layers(), wanted, keys);
+      if (coverage.isComplete()) {
+        return coverage;
+      }
+      var loader = new Loader(leaf, keys, new LoaderClient());
+      return new Coverage(
+          loader.load(piece.granule(), piece.share.after(piece.position)), wanted, keys);
+    }
+
+    private boolean scan(Coverage.Part part) {
+      if (scanner == null) {
+        scanner = new Scanner(filter, scan.outputs(), sink, execution);
+      }
+      StoredColumn[] columns = new StoredColumn[keys.size()];
+      Arrays.setAll(columns, field -> part.layer().column(keys.get(field)));
+      servedBlocks.add(part.blocks());
+      if (!scanner.bind(columns)) {
+        skippedBlocks.add(part.blocks());
+        return true;
+      }
+      return scanner.scan(part.runs());
+    }
+
+    boolean readDirectly(Leaf leaf, Coverage coverage) {
+      return direct().run(leaf.reader(), coverage.missing(), false);
+    }
+
+    private DirectScan direct() {
+      if (direct == null) {
+        direct = new DirectScan(scan, keys, filter, storage.leases(), sink, execution);
+      }
+      return direct;
+    }
+  }
+
+  private final class LoaderClient implements Loader.Client {
+    @Override
+    public <T> T withLease(Function<Lease, T> body) {
+      return storage.leases().onLocal(body);
+    }
+
+    @Override
+    public void checkWanted() {
+      execution.checkFailure();
+    }
+
+    @Override
+    public void loaded(Granule granule, int blocks, boolean fromPrimary) {
+      storage.noteLoaded(granule);
+      loadedBlocks.add(blocks);
+      execution
+          .profile()
+          .count(scan, fromPrimary ? Counter.PRIMARY_BLOCKS : Counter.REPLICA_BLOCKS, blocks);
+    }
+  }
+}
