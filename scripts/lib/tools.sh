@@ -84,7 +84,7 @@ maven() {
 # Prints the folder of PostgreSQL's server programs: of that major version, or of any that will do.
 find_postgres() {
   local wanted=${1:-'1[5-8]'} on_path folder
-  on_path=$(command -v initdb) || true
+  on_path=$(readlink -f "$(command -v initdb)" 2>/dev/null) || true
   for folder in "${on_path%/*}" /usr/lib/postgresql/$wanted/bin /usr/pgsql-$wanted/bin \
     /opt/homebrew/opt/postgresql@$wanted/bin "$tools"/postgresql-$wanted/bin; do
     if [[ -x $folder/initdb && $("$folder/initdb" --version) == *") "$wanted[.a-z]* ]]; then

@@ -3,6 +3,7 @@ package px.server.cli;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.InvalidPathException;
 import java.sql.SQLException;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -48,6 +49,7 @@ public final class Main {
       case UncheckedIOException e -> describe(Objects.requireNonNull(e.getCause()));
       case AccessDeniedException e -> e.getFile() + ": Permission denied";
       case SQLException e -> String.valueOf(e.getMessage());
+      case InvalidPathException e -> e.getMessage() + " (is the locale UTF-8?)";
       case IOException e -> e.toString();
       default -> throw error;
     };
