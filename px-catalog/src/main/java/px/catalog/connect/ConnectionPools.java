@@ -39,6 +39,7 @@ public final class ConnectionPools implements AutoCloseable {
 
   private final ServerAddress address;
   private final int size;
+  private final Duration silenceLimit;
   private final Map<String, HikariDataSource> pools = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
@@ -47,8 +48,14 @@ public final class ConnectionPools implements AutoCloseable {
 
   /** Pools of up to {@code size} connections per database. */
   public ConnectionPools(ServerAddress address, int size) {
+    this(address, size, Duration.ZERO);
+  }
+
+  /** Pools for short statements, which fail if the server is silent for {@code silenceLimit}. */
+  public ConnectionPools(ServerAddress address, int size, Duration silenceLimit) {
     this.address = address;
     this.size = size;
+    this.silenceLimit = silenceLimit;
   }
 
   public ServerAddress address() {
@@ -128,7 +135,7 @@ public final class ConnectionPools implements AutoCloseable {
   private HikariDataSource newPool(String database) {
     HikariConfig config = new HikariConfig();
     config.setPoolName(address + " " + database);
-    config.setDataSource(new Source(address, database));
+    config.setDataSource(new Source(address, database, silenceLimit));
     config.setConnectionInitSql(SETTINGS);
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(0);
@@ -143,15 +150,26 @@ public final class ConnectionPools implements AutoCloseable {
   private static final class Source extends PGSimpleDataSource {
     private final ServerAddress address;
     private final String database;
+    private final Duration silenceLimit;
 
-    Source(ServerAddress address, String database) {
+    Source(ServerAddress address, String database, Duration silenceLimit) {
+      this.silenceLimit = silenceLimit;
       this.address = address;
       this.database = database;
     }
 
     @Override
     public Connection getConnection() throws SQLException {
-      return address.connect(database, Map.of("prepareThreshold", "2"));
+      // The driver would take a server on which the role starts read-only for a replica.
+      return address.connect(
+          database,
+          Map.of(
+              "socketTimeout",
+              Long.toString(silenceLimit.toSeconds()),
+              "prepareThreshold",
+              "2",
+              "options",
+              "-c default_transaction_read_only=off"));
     }
   }
 }

@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
+import org.postgresql.core.BaseConnection;
 
 /** A PostgreSQL server and a login to it. Its {@code toString} never shows the password. */
 public interface ServerAddress {
@@ -24,6 +25,17 @@ public interface ServerAddress {
    */
   default Connection connect(String databaseName, Map<String, String> driverProperties)
       throws SQLException {
+    return open(jdbcUrl(databaseName), driverProperties);
+  }
+
+  /** As {@link #connect}, to the very host that another connection reached. */
+  default Connection connectBeside(Connection other, Map<String, String> driverProperties)
+      throws SQLException {
+    String host = other.unwrap(BaseConnection.class).getQueryExecutor().getHostSpec().toString();
+    return open("jdbc:postgresql://" + host + "/", driverProperties);
+  }
+
+  private Connection open(String url, Map<String, String> driverProperties) throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("ApplicationName", "px");
     properties.setProperty("tcpKeepAlive", "true");
@@ -34,6 +46,6 @@ public interface ServerAddress {
     properties.setProperty("logServerErrorDetail", "false");
     properties.putAll(jdbcProperties());
     properties.putAll(driverProperties);
-    return requireNonNull(new org.postgresql.Driver().connect(jdbcUrl(databaseName), properties));
+    return requireNonNull(new org.postgresql.Driver().connect(url, properties));
   }
 }

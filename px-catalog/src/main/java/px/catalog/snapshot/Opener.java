@@ -140,7 +140,10 @@ final class Opener {
       throws SQLException {
     ServiceTransaction transaction = ServiceTransaction.begin(pools, snapshot.database());
     try {
-      return steps.run(transaction);
+      transaction.limitSilence(true);
+      OpenSnapshot open = steps.run(transaction);
+      transaction.limitSilence(false);
+      return open;
     } catch (SQLException | RuntimeException e) {
       transaction.close();
       throw e;

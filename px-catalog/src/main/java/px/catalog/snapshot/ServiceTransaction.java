@@ -2,6 +2,8 @@ package px.catalog.snapshot;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.TransactionState;
 import org.slf4j.Logger;
@@ -11,6 +13,8 @@ import px.catalog.connect.ConnectionPools;
 /** A pooled connection whose first statement opens a transaction, which closing rolls back. */
 final class ServiceTransaction implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(ServiceTransaction.class);
+  private static final int SILENCE_MILLIS = 5000;
+  private static final int CANCEL_MILLIS = 150;
 
   private final ConnectionPools pools;
   private final String database;
@@ -48,39 +52,57 @@ final class ServiceTransaction implements AutoCloseable {
         && !driver.getQueryExecutor().isClosed();
   }
 
-  /** Stops the running statement, and unblocks its reader even if the server is frozen. */
-  void cancel() {
-    synchronized (this) {
-      if (closed || cancelled) {
-        return;
-      }
-      cancelled = true;
+  /**
+   * While set, a frozen server makes a statement fail. Only for statements that are always short.
+   */
+  void limitSilence(boolean limited) throws SQLException {
+    connection.setNetworkTimeout(Runnable::run, limited ? SILENCE_MILLIS : 0);
+  }
+
+  /** Stops the running statement, and soon unblocks its reader even if the server is frozen. */
+  synchronized void cancel() {
+    if (closed || cancelled) {
+      return;
     }
-    driver.getQueryExecutor().abort();
-    Thread.startVirtualThread(
-        () -> {
-          try {
-            driver.getQueryExecutor().sendQueryCancel();
-          } catch (SQLException e) {
-            log.debug("could not cancel a statement", e);
-          }
-        });
+    cancelled = true;
+    Thread.startVirtualThread(this::sendCancel);
+    CompletableFuture.delayedExecutor(CANCEL_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
+        .execute(driver.getQueryExecutor()::abort);
   }
 
   @Override
   public void close() {
+    boolean reusable;
     synchronized (this) {
       if (closed) {
         return;
       }
       closed = true;
+      // A cancel request can arrive late, and must not hit another query.
+      reusable = !cancelled;
     }
+    if (!reusable || !giveBack()) {
+      pools.discard(database, connection);
+    }
+  }
+
+  private boolean giveBack() {
     try {
+      limitSilence(true);
       connection.rollback();
       connection.close();
+      return true;
     } catch (SQLException e) {
       log.debug("could not end a transaction", e);
-      pools.discard(database, connection);
+      return false;
+    }
+  }
+
+  private void sendCancel() {
+    try {
+      driver.getQueryExecutor().sendQueryCancel();
+    } catch (SQLException e) {
+      log.debug("could not cancel a statement", e);
     }
   }
 }

@@ -37,6 +37,7 @@ import px.catalog.wal.WalStream.Epoch;
  */
 public final class Snapshots implements ChangeSource, AutoCloseable {
   private static final Duration MAP_WAIT = Duration.ofSeconds(2);
+  private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
   private static final int BRIEF_CONNECTIONS = 4;
 
   /** The snapshot is taken as the statement starts, and so before the positions are read. */
@@ -82,10 +83,10 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
    * @param maxQueries how many snapshots may be held at once in each database
    */
   public Snapshots(ServerAddress coordinatorRole, ServerAddress workerRole, int maxQueries) {
-    held = new ConnectionPools(coordinatorRole, maxQueries);
-    brief = new ConnectionPools(coordinatorRole, BRIEF_CONNECTIONS);
-    statistics = new ConnectionPools(workerRole, 2);
-    flusher = new WalFlusher(coordinatorRole);
+    held = new ConnectionPools(coordinatorRole, maxQueries, SILENCE_LIMIT);
+    brief = new ConnectionPools(coordinatorRole, BRIEF_CONNECTIONS, SILENCE_LIMIT);
+    statistics = new ConnectionPools(workerRole, 2, SILENCE_LIMIT);
+    flusher = new WalFlusher(new ConnectionPools(coordinatorRole, 1, SILENCE_LIMIT));
     List<ConnectionPools> pools = List.of(held, brief, statistics, flusher.pools());
     wal = WalStream.start(brief, () -> pools.forEach(ConnectionPools::retireAll));
     catalogs = new Catalogs(brief, statistics, new WalClock(wal));

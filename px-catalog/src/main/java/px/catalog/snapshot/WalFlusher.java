@@ -4,7 +4,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import px.catalog.connect.ConnectionPools;
 import px.catalog.connect.Rows;
-import px.catalog.connect.ServerAddress;
 import px.catalog.wal.ChangeMap;
 import px.catalog.wal.Lsn;
 
@@ -24,8 +23,8 @@ final class WalFlusher {
   private long epoch;
   private long flushed;
 
-  WalFlusher(ServerAddress primary) {
-    pools = new ConnectionPools(primary, 1);
+  WalFlusher(ConnectionPools pools) {
+    this.pools = pools;
   }
 
   ConnectionPools pools() {

@@ -117,8 +117,7 @@ public final class WalStream implements AutoCloseable {
 
   private void run() {
     while (!closed) {
-      try (Connection opened =
-          service.address().connect(service.address().database(), REPLICATION)) {
+      try (Connection opened = connect()) {
         connection = opened;
         follow(opened);
       } catch (SQLException | RuntimeException e) {
@@ -130,6 +129,13 @@ public final class WalStream implements AutoCloseable {
       }
       onBreak.run();
       LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+    }
+  }
+
+  /** The driver cannot pick the writable host for a replication connection, which runs no SQL. */
+  private Connection connect() throws SQLException {
+    try (Connection sql = service.connect()) {
+      return service.address().connectBeside(sql, REPLICATION);
     }
   }
 
