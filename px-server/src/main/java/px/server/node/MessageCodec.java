@@ -1,0 +1,97 @@
+package px.server.node;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamWriteConstraints;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.dataformat.smile.SmileFactory;
+import tools.jackson.dataformat.smile.SmileMapper;
+import tools.jackson.dataformat.smile.SmileWriteFeature;
+
+/**
+ * Messages to bytes and back, as Smile. Only the records that {@link Message} can reach are ever
+ * built: a member of a sealed family is named within that family, never by its class.
+ */
+public final class MessageCodec {
+  private static final int MAX_DEPTH = 2000;
+  private static final Set<Class<?>> TYPES = new LinkedHashSet<>();
+  private static final SmileMapper MAPPER = mapper();
+  private static final ObjectWriter WRITER = MAPPER.writerFor(Message.class);
+  private static final ObjectReader READER = MAPPER.readerFor(Message.class);
+
+  @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+  private interface SealedFamily {}
+
+  private MessageCodec() {}
+
+  public static byte[] encode(Message message) {
+    return WRITER.writeValueAsBytes(message);
+  }
+
+  public static Message decode(byte[] bytes) {
+    return READER.readValue(bytes);
+  }
+
+  /** Introspects every record now, which would otherwise cost the first queries a second. */
+  @SuppressWarnings("CheckReturnValue")
+  public static void warmUp() {
+    for (Class<?> type : TYPES) {
+      MAPPER.readerFor(type);
+      MAPPER.writerFor(type);
+    }
+  }
+
+  private static SmileMapper mapper() {
+    collect(Message.class);
+    SmileFactory factory =
+        SmileFactory.builder()
+            .enable(SmileWriteFeature.CHECK_SHARED_STRING_VALUES)
+            .disable(SmileWriteFeature.ENCODE_BINARY_AS_7BIT)
+            .streamReadConstraints(
+                StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .streamWriteConstraints(
+                StreamWriteConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .build();
+    SmileMapper.Builder builder =
+        SmileMapper.builder(factory)
+            .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+            .changeDefaultPropertyInclusion(
+                include -> include.withValueInclusion(JsonInclude.Include.NON_NULL))
+            // A record's helpers, such as isEmpty(), are not part of it.
+            .changeDefaultVisibility(
+                visible -> visible.withVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE));
+    TYPES.stream()
+        .filter(Class::isInterface)
+        .forEach(family -> builder.addMixIn(family, SealedFamily.class));
+    return builder.build();
+  }
+
+  private static void collect(Type type) {
+    if (type instanceof ParameterizedType generic) {
+      for (Type argument : generic.getActualTypeArguments()) {
+        collect(argument);
+      }
+    } else if (type instanceof Class<?> record && record.isRecord() && TYPES.add(record)) {
+      for (RecordComponent component : record.getRecordComponents()) {
+        collect(component.getGenericType());
+      }
+    } else if (type instanceof Class<?> family
+        && family.isInterface()
+        && family.isSealed()
+        && TYPES.add(family)) {
+      for (Class<?> member : family.getPermittedSubclasses()) {
+        collect(member);
+      }
+    }
+  }
+}
