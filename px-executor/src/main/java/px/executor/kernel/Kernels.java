@@ -15,6 +15,11 @@ public final class Kernels {
     TextKernels.register(REGISTRY);
     Like.register(REGISTRY);
     Conversions.register(REGISTRY);
+    TimeKernels.register(REGISTRY);
+    IntervalKernels.register(REGISTRY);
+    Extract.register(REGISTRY);
+    Truncation.register(REGISTRY);
+    TimeTemplate.register(REGISTRY);
   }
 
   private Kernels() {}

@@ -6,6 +6,7 @@ import px.plan.Collation;
 import px.plan.Expr;
 import px.plan.Kind;
 import px.plan.SessionSettings;
+import px.plan.value.Zone;
 
 /** A call for which a kernel is wanted, and the session in which it will run. */
 public record Site(Expr.Call call, SessionSettings settings, Zones zones) {
@@ -15,6 +16,11 @@ public record Site(Expr.Call call, SessionSettings settings, Zones zones) {
 
   Kind kindOf(int argument) {
     return call.arguments().get(argument).type().kind();
+  }
+
+  /** The zone whose wall clock gives an argument its fields: the session's for a timestamptz. */
+  Zone zoneOf(int argument) {
+    return kindOf(argument) == Kind.TIMESTAMPTZ ? zones.session() : Zone.UTC;
   }
 
   /** The text of an argument that is a constant other than NULL. */

@@ -1,0 +1,65 @@
+package px.executor.kernel;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import px.executor.vector.Heap;
+import px.executor.vector.Vector;
+import px.executor.zone.Zones;
+import px.plan.value.Zone;
+
+/** Finds the zone that a text argument names in each row. */
+final class ZoneArgument {
+  /** Learning a zone takes some queries, which pays only while names recur. */
+  private static final int MAX_ZONES = 1000;
+
+  private final Zones zones;
+  private final boolean readsWallClocks;
+  private final Map<String, Zone> byName = new HashMap<>();
+  private @Nullable Heap dictionary;
+  private @Nullable Zone[] byCode = new Zone[0];
+  private byte @Nullable [] lastName;
+  private Zone last = Zone.UTC;
+
+  /** An abbreviation whose meaning has changed has its own rule for reading a wall clock. */
+  ZoneArgument(Zones zones, boolean readsWallClocks) {
+    this.zones = zones;
+    this.readsWallClocks = readsWallClocks;
+  }
+
+  Zone of(Vector names, int row) {
+    Heap heap = names.heap();
+    int code = names.code(row);
+    if (!heap.isDictionary()) {
+      return lookUp(heap, code);
+    }
+    if (heap != dictionary) {
+      dictionary = heap;
+      byCode = new Zone[heap.size()];
+    }
+    Zone zone = byCode[code];
+    if (zone == null) {
+      zone = lookUp(heap, code);
+      byCode[code] = zone;
+    }
+    return zone;
+  }
+
+  private Zone lookUp(Heap heap, int code) {
+    int start = heap.start(code);
+    int end = heap.end(code);
+    if (lastName == null
+        || !Arrays.equals(lastName, 0, lastName.length, heap.bytes(), start, end)) {
+      last = byName.computeIfAbsent(heap.text(code), this::named);
+      lastName = Arrays.copyOfRange(heap.bytes(), start, end);
+    }
+    return last;
+  }
+
+  private Zone named(String name) {
+    boolean mayBeAbbreviation = name.chars().allMatch(Character::isLetter) && !Zones.isUtc(name);
+    Declined.unless(byName.size() < MAX_ZONES && !(readsWallClocks && mayBeAbbreviation));
+    return zones.named(name);
+  }
+}
