@@ -32,10 +32,23 @@ record SettingValues(ServerSettings server, Supplier<List<String>> nodeNames) {
 
   /** The text that SHOW prints for one setting. */
   String show(Setting setting, ClientSession session) {
-    if (setting.scope() == Setting.Scope.SERVER) {
+    if (!Setting.OF_SESSION.contains(setting)) {
       server.refresh();
+      return server.current().show(setting);
     }
-    return effective(session).show(setting);
+    if (!session.inTransactionBlock()) {
+      return effective(session).show(setting);
+    }
+    // A SELECT would take the transaction's snapshot. SHOW does not, but fails on a placeholder
+    // that
+    // the session has never heard of; a RESET that is rolled back introduces it and changes
+    // nothing.
+    session.query("SAVEPOINT px_show");
+    session.query("RESET " + setting.placeholder());
+    session.query("ROLLBACK TO px_show");
+    session.query("RELEASE px_show");
+    String stored = session.query("SHOW " + setting.placeholder()).getFirst().getFirst();
+    return capped(server.current().withStored(setting, stored), session).show(setting);
   }
 
   private PxSettings capped(PxSettings settings, ClientSession session) {
