@@ -1,5 +1,8 @@
 package px.plan;
 
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,20 +27,59 @@ public final class Exprs {
   }
 
   public static Expr and(List<? extends Expr> terms) {
-    List<Expr> flat = terms.stream().flatMap(term -> conjuncts(term).stream()).distinct().toList();
+    List<Expr> flat = new ArrayList<>();
+    terms.forEach(term -> collectConjuncts(term, flat));
     return switch (flat.size()) {
       case 0 -> TRUE;
       case 1 -> flat.getFirst();
-      default -> new Expr.And(flat);
+      default -> new Expr.And(List.copyOf(new LinkedHashSet<>(flat)));
     };
+  }
+
+  public static Expr and(Expr first, Expr second) {
+    return and(List.of(first, second));
+  }
+
+  public static Expr or(List<? extends Expr> terms) {
+    Set<Expr> flat = new LinkedHashSet<>();
+    terms.forEach(term -> flat.addAll(disjuncts(term)));
+    return switch (flat.size()) {
+      case 0 -> FALSE;
+      case 1 -> flat.iterator().next();
+      default -> new Expr.Or(List.copyOf(flat));
+    };
+  }
+
+  public static Expr isNotNull(Expr operand) {
+    return new Expr.Not(new Expr.IsNull(operand));
+  }
+
+  /** {@code CASE WHEN condition THEN result ELSE otherwise END}. */
+  public static Expr when(Expr condition, Expr result, Expr otherwise) {
+    return new Expr.Case(List.of(new Expr.When(condition, result)), otherwise, result.type());
   }
 
   /** The terms that must all hold; none for the constant true. */
   public static List<Expr> conjuncts(Expr condition) {
+    List<Expr> terms = new ArrayList<>();
+    collectConjuncts(condition, terms);
+    return Collections.unmodifiableList(terms);
+  }
+
+  private static void collectConjuncts(Expr condition, List<Expr> found) {
     if (condition instanceof Expr.And(List<Expr> terms)) {
-      return terms.stream().flatMap(term -> conjuncts(term).stream()).toList();
+      terms.forEach(term -> collectConjuncts(term, found));
+    } else if (!condition.equals(TRUE)) {
+      found.add(condition);
     }
-    return condition.equals(TRUE) ? List.of() : List.of(condition);
+  }
+
+  /** The terms of which one must hold; none for the constant false. */
+  public static List<Expr> disjuncts(Expr condition) {
+    if (condition instanceof Expr.Or(List<Expr> terms)) {
+      return terms.stream().flatMap(term -> disjuncts(term).stream()).toList();
+    }
+    return condition.equals(FALSE) ? List.of() : List.of(condition);
   }
 
   public static List<Expr> children(Expr expr) {
@@ -114,7 +156,25 @@ public final class Exprs {
   }
 
   public static boolean any(Expr expr, Predicate<Expr> test) {
-    return test.test(expr) || children(expr).stream().anyMatch(child -> any(child, test));
+    if (test.test(expr)) {
+      return true;
+    }
+    for (Expr child : children(expr)) {
+      if (any(child, test)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether it names any of these columns. */
+  public static boolean usesAny(Expr expr, Collection<Column> columns) {
+    return any(expr, node -> node instanceof Column column && columns.contains(column));
+  }
+
+  /** Whether it names no column but these. */
+  public static boolean usesOnly(Expr expr, Collection<Column> columns) {
+    return !any(expr, node -> node instanceof Column column && !columns.contains(column));
   }
 
   /** The columns that it names, in order of appearance. */
@@ -124,7 +184,8 @@ public final class Exprs {
     return found;
   }
 
-  private static void collectColumns(Expr expr, Set<Column> found) {
+  /** Adds the columns that it names. */
+  public static void collectColumns(Expr expr, Collection<Column> found) {
     if (expr instanceof Column column) {
       found.add(column);
     }
@@ -134,6 +195,10 @@ public final class Exprs {
   }
 
   private static List<Expr> map(List<Expr> exprs, UnaryOperator<Expr> f) {
-    return exprs.stream().map(f).toList();
+    Expr[] mapped = new Expr[exprs.size()];
+    for (int i = 0; i < mapped.length; i++) {
+      mapped[i] = f.apply(exprs.get(i));
+    }
+    return List.of(mapped);
   }
 }

@@ -67,7 +67,7 @@ public sealed interface Plan {
   record Project(Plan input, List<Assignment> assignments) implements Plan {
     @Override
     public List<Column> outputs() {
-      return assignments.stream().map(Assignment::column).toList();
+      return Plans.map(assignments, Assignment::column);
     }
   }
 
@@ -124,7 +124,7 @@ public sealed interface Plan {
 
     @Override
     public List<Column> outputs() {
-      return concat(keys, calls.stream().map(AggregateCall::output).toList());
+      return concat(keys, Plans.map(calls, AggregateCall::output));
     }
   }
 

@@ -1,0 +1,35 @@
+package px.optimizer;
+
+import com.google.common.base.Suppliers;
+import java.util.List;
+import java.util.function.Supplier;
+import px.optimizer.cost.Estimate;
+import px.optimizer.cost.Estimates;
+import px.optimizer.cost.Estimator;
+import px.plan.QueryPlan;
+import px.plan.SlicedPlan;
+
+/** A plan that is ready to run, and what the optimizer expects of it. */
+public final class OptimizedPlan {
+  private final SlicedPlan sliced;
+  private final Supplier<List<Estimate>> estimates;
+
+  OptimizedPlan(SlicedPlan sliced, Estimator estimator) {
+    this.sliced = sliced;
+    this.estimates = Suppliers.memoize(() -> Estimates.of(sliced, estimator));
+  }
+
+  public SlicedPlan sliced() {
+    return sliced;
+  }
+
+  /** One for each of {@link QueryPlan#nodes}, in that order. */
+  public List<Estimate> estimates() {
+    return estimates.get();
+  }
+
+  /** The expected work of one node, in microseconds of one core. */
+  public double cost() {
+    return estimates().getFirst().totalCost();
+  }
+}

@@ -1,0 +1,112 @@
+package px.optimizer;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import px.optimizer.analysis.Copier;
+import px.optimizer.analysis.Facts;
+import px.optimizer.analysis.Subqueries;
+import px.optimizer.cost.Estimator;
+import px.plan.Columns;
+import px.plan.Plan;
+import px.plan.Plans;
+import px.plan.QueryPlan;
+import px.plan.Site;
+
+/** The state that the passes over one query share. */
+public final class Planning {
+  private final Environment environment;
+  private final Columns columns;
+  private final Map<Integer, QueryPlan.Shared> shared = new HashMap<>();
+  private final Facts facts;
+  private final Estimator estimator;
+  private int nextSharedId = 1;
+
+  Planning(Environment environment, Columns columns, List<QueryPlan.Shared> definitions) {
+    this.environment = environment;
+    this.columns = columns;
+    this.facts = new Facts(environment.catalog(), id -> shared(id).plan());
+    this.estimator = new Estimator(environment, id -> shared(id).plan());
+    definitions.forEach(this::define);
+  }
+
+  public Environment environment() {
+    return environment;
+  }
+
+  public Columns columns() {
+    return columns;
+  }
+
+  public Facts facts() {
+    return facts;
+  }
+
+  public Estimator estimator() {
+    return estimator;
+  }
+
+  public int nodes() {
+    return environment.nodes().size();
+  }
+
+  public QueryPlan.Shared shared(int id) {
+    return Objects.requireNonNull(shared.get(id));
+  }
+
+  /** Adds or replaces a definition. */
+  public void define(QueryPlan.Shared definition) {
+    shared.put(definition.id(), definition);
+    nextSharedId = Math.max(nextSharedId, definition.id() + 1);
+  }
+
+  public void redefine(int id, Plan plan) {
+    QueryPlan.Shared old = shared(id);
+    define(new QueryPlan.Shared(id, old.name(), plan, old.site()));
+  }
+
+  /** Defines a copy of a plan, and returns the reader that takes the original's place. */
+  public Plan.SharedScan share(String name, Plan plan) {
+    int id = nextSharedId;
+    Plan copy = Copier.copy(plan, columns).plan();
+    define(new QueryPlan.Shared(id, name, Plans.select(copy, copy.outputs()), Site.WORKERS));
+    return new Plan.SharedScan(id, plan.outputs());
+  }
+
+  public Copier.Copy copy(Plan plan) {
+    return Copier.copy(plan, columns);
+  }
+
+  /** The ids of the definitions that a plan needs, each before those that read it. */
+  public List<Integer> sharedBelow(Plan root) {
+    if (shared.isEmpty()) {
+      return List.of();
+    }
+    Set<Integer> ordered = new LinkedHashSet<>();
+    collectShared(root, ordered);
+    return List.copyOf(ordered);
+  }
+
+  private void collectShared(Plan root, Set<Integer> ordered) {
+    Subqueries.forEachNode(
+        root,
+        node -> {
+          if (node instanceof Plan.SharedScan scan && !ordered.contains(scan.id())) {
+            collectShared(shared(scan.id()).plan(), ordered);
+            ordered.add(scan.id());
+          }
+        });
+  }
+
+  /** Runs a pass over each definition that the root needs, then over the root. */
+  public Plan everywhere(Plan root, UnaryOperator<Plan> pass) {
+    for (int id : sharedBelow(root)) {
+      redefine(id, pass.apply(shared(id).plan()));
+    }
+    return pass.apply(root);
+  }
+}

@@ -1,0 +1,55 @@
+package px.optimizer.analysis;
+
+import java.util.ArrayList;
+import java.util.List;
+import px.plan.AggregateCall;
+import px.plan.Column;
+import px.plan.Columns;
+import px.plan.Plan;
+
+/** An aggregate split so that its first stage can run on any part of the rows. */
+public record TwoStages(Plan.Aggregate partial, Plan.Aggregate last) {
+  public static boolean canSplit(List<AggregateCall> calls) {
+    return calls.stream().allMatch(TwoStages::canSplit);
+  }
+
+  public static boolean canSplit(AggregateCall call) {
+    return call.function() != AggregateCall.Function.OTHER
+        && !call.distinct()
+        && call.order().isEmpty();
+  }
+
+  public static TwoStages of(Plan.Aggregate aggregate, Columns columns) {
+    List<AggregateCall> first = new ArrayList<>();
+    List<AggregateCall> second = new ArrayList<>();
+    for (AggregateCall call : aggregate.calls()) {
+      Column state = columns.copyOf(call.output());
+      first.add(withOutput(call, state));
+      second.add(merging(call, state));
+    }
+    Plan.Aggregate partial =
+        new Plan.Aggregate(aggregate.input(), aggregate.keys(), first, Plan.Aggregate.Step.PARTIAL);
+    return new TwoStages(
+        partial, new Plan.Aggregate(partial, aggregate.keys(), second, Plan.Aggregate.Step.FINAL));
+  }
+
+  /** The call that gives this one's result from a column of its results for parts of a group. */
+  public static AggregateCall merging(AggregateCall call, Column state) {
+    boolean counts = call.function() == AggregateCall.Function.COUNT;
+    return AggregateCall.of(
+        call.output(), counts ? AggregateCall.Function.SUM_OF_COUNTS : call.function(), state);
+  }
+
+  public static AggregateCall withOutput(AggregateCall call, Column output) {
+    return new AggregateCall(
+        output,
+        call.function(),
+        call.routine(),
+        call.arguments(),
+        call.distinct(),
+        call.filter(),
+        call.order(),
+        call.withinGroup(),
+        call.directArguments());
+  }
+}

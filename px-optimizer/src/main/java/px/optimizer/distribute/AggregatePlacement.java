@@ -1,0 +1,74 @@
+package px.optimizer.distribute;
+
+import java.util.ArrayList;
+import java.util.List;
+import px.optimizer.Planning;
+import px.optimizer.analysis.TwoStages;
+import px.optimizer.cost.Costs;
+import px.plan.AggregateCall;
+import px.plan.Column;
+import px.plan.Plan;
+
+/** The ways to bring each group together: in place, or by a motion between two stages. */
+final class AggregatePlacement {
+  private final Planning planning;
+  private final Motions motions;
+  private final Plan.Aggregate aggregate;
+  private final double groups;
+
+  AggregatePlacement(Planning planning, Motions motions, Plan.Aggregate aggregate) {
+    this.planning = planning;
+    this.motions = motions;
+    this.aggregate = aggregate;
+    this.groups = planning.estimator().rows(aggregate);
+  }
+
+  List<Placed> ways(List<Placed> inputs) {
+    List<Placed> ways = new ArrayList<>();
+    for (Placed input : inputs) {
+      if (aggregate.step() == Plan.Aggregate.Step.PARTIAL
+          || motions.groups(input, aggregate.keys())) {
+        if (!input.isReplicated() || isRepeatable()) {
+          ways.add(grouped(input, aggregate, groups));
+        }
+      } else if (TwoStages.canSplit(aggregate.calls())) {
+        TwoStages stages = TwoStages.of(aggregate, planning.columns());
+        Placed partial =
+            grouped(input, stages.partial(), Math.min(input.rows(), groups * planning.nodes()));
+        moved(partial, isRepeatable())
+            .forEach(moved -> ways.add(grouped(moved, stages.last(), groups)));
+      } else {
+        moved(input, false).forEach(moved -> ways.add(grouped(moved, aggregate, groups)));
+      }
+    }
+    return ways;
+  }
+
+  private List<Placed> moved(Placed input, boolean mayReplicate) {
+    List<Placed> ways = new ArrayList<>(List.of(motions.gather(input, List.of())));
+    List<Column> keys = Motions.hashable(aggregate.keys());
+    if (!keys.isEmpty()) {
+      ways.add(motions.hash(input, keys));
+    }
+    if (mayReplicate) {
+      ways.add(motions.broadcast(input));
+    }
+    return ways;
+  }
+
+  private Placed grouped(Placed input, Plan.Aggregate step, double rows) {
+    Placed placed = motions.above(input, step, rows, Costs.grouping(step, input.rows(), groups));
+    return new Placed(
+        placed.plan(), input.distribution().keeping(step.keys()), rows, placed.cost());
+  }
+
+  /** Whether every node would get the same result, in whatever order it sees the rows. */
+  private boolean isRepeatable() {
+    return aggregate.calls().stream()
+        .noneMatch(
+            call ->
+                call.function() == AggregateCall.Function.OTHER
+                    || (call.function() == AggregateCall.Function.SUM
+                        && call.output().type().kind().isFloat()));
+  }
+}

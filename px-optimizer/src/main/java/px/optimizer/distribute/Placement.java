@@ -1,0 +1,199 @@
+package px.optimizer.distribute;
+
+import com.google.common.math.LongMath;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import px.optimizer.Planning;
+import px.optimizer.cost.Costs;
+import px.optimizer.cost.Estimator;
+import px.plan.Column;
+import px.plan.Plan;
+import px.plan.Plans;
+import px.plan.QueryPlan;
+
+/**
+ * Places motions by cost. Going up the plan, it keeps for each operator the cheapest way to deliver
+ * each {@link Distribution}; at least one of them is not replicated. A sorted result is on the
+ * coordinator, and so is what is computed from it, which keeps its order.
+ */
+public final class Placement {
+  /** A table that takes more of each node's cache than this is not read whole from it. */
+  private static final double FULL_SCAN_CACHE_SHARE = 0.5;
+
+  private final Planning planning;
+  private final Estimator estimator;
+  private final Motions motions;
+  private final Map<Integer, Placed> shared = new HashMap<>();
+
+  private Placement(Planning planning) {
+    this.planning = planning;
+    this.estimator = planning.estimator();
+    this.motions = new Motions(planning.nodes());
+  }
+
+  public static QueryPlan place(Plan root, Planning planning) {
+    Placement placement = new Placement(planning);
+    List<QueryPlan.Shared> definitions = new ArrayList<>();
+    for (int id : planning.sharedBelow(root)) {
+      QueryPlan.Shared definition = planning.shared(id);
+      Placed best = Placed.cheapest(Motions.movable(placement.ways(definition.plan())));
+      placement.shared.put(id, best);
+      definitions.add(new QueryPlan.Shared(id, definition.name(), best.plan(), best.site()));
+    }
+    return new QueryPlan(placement.motions.toCoordinator(placement.ways(root)).plan(), definitions);
+  }
+
+  private List<Placed> ways(Plan plan) {
+    List<List<Placed>> inputs = Plans.map(Plans.inputs(plan), this::ways);
+    double rows = estimator.rows(plan);
+    double work = Costs.of(plan, estimator);
+    List<Placed> ways =
+        switch (plan) {
+          case Plan.Scan scan -> scan(scan, rows, work);
+          case Plan.Values _ ->
+              List.of(
+                  new Placed(plan, Distribution.COORDINATOR, rows, work),
+                  new Placed(plan, motions.everywhere(), rows, work));
+          case Plan.ReplicaSql sql ->
+              List.of(
+                  new Placed(
+                      plan,
+                      sql.driver() == 0 ? Distribution.COORDINATOR : Distribution.SCATTERED,
+                      rows,
+                      0));
+          case Plan.SharedScan scan -> List.of(sharedScan(scan, rows));
+          case Plan.Filter _, Plan.Generate _ ->
+              Plans.map(inputs.getFirst(), input -> motions.above(input, plan, rows, work));
+          case Plan.Project project ->
+              Plans.map(inputs.getFirst(), input -> project(project, input, work));
+          case Plan.Join join ->
+              new JoinPlacement(planning, motions, join, inputs.getFirst(), inputs.getLast())
+                  .ways();
+          case Plan.Aggregate aggregate ->
+              new AggregatePlacement(planning, motions, aggregate).ways(inputs.getFirst());
+          case Plan.Window window -> window(window, inputs.getFirst(), work);
+          case Plan.Sort sort ->
+              List.of(
+                  Placed.cheapest(
+                      Motions.movable(inputs.getFirst()).map(in -> sort(sort, in, work))));
+          case Plan.Limit limit ->
+              List.of(
+                  Placed.cheapest(Motions.movable(inputs.getFirst()).map(in -> limit(limit, in))));
+          case Plan.Append append -> append(append, inputs, rows);
+          case Plan.Motion _ -> throw new IllegalArgumentException("the plan is placed already");
+        };
+    Map<Distribution, Placed> best = new LinkedHashMap<>();
+    ways.forEach(way -> best.merge(way.distribution(), way, (a, b) -> b.cost() < a.cost() ? b : a));
+    return List.copyOf(best.values());
+  }
+
+  private List<Placed> scan(Plan.Scan scan, double rows, double work) {
+    Placed partial = new Placed(scan, Distribution.SCATTERED, rows, work / planning.nodes());
+    if (motions.isSingleNode()) {
+      return List.of(partial);
+    }
+    Plan full =
+        new Plan.Scan(
+            scan.table(),
+            scan.name(),
+            scan.alias(),
+            scan.leaves(),
+            scan.fields(),
+            scan.filter(),
+            scan.outputs(),
+            true);
+    long capacity = planning.environment().cache().capacityBytes();
+    double read = estimator.tables().rows(scan);
+    boolean cached =
+        estimator.tables().cachedBytes(scan) < (double) capacity * FULL_SCAN_CACHE_SHARE;
+    double others =
+        cached ? 0 : Costs.uncached(read, scan.fields().size()) * (1 - 1.0 / planning.nodes());
+    return List.of(partial, new Placed(full, Distribution.REPLICATED, rows, work + others));
+  }
+
+  private Placed sharedScan(Plan.SharedScan scan, double rows) {
+    Placed definition = Objects.requireNonNull(shared.get(scan.id()));
+    Distribution distribution = byPosition(definition, scan.outputs());
+    return new Placed(scan, distribution, rows, 0);
+  }
+
+  private static Distribution byPosition(Placed input, List<Column> outputs) {
+    List<Column> before = input.plan().outputs();
+    return input
+        .distribution()
+        .renamed(c -> before.contains(c) ? List.of(outputs.get(before.indexOf(c))) : List.of());
+  }
+
+  private Placed project(Plan.Project project, Placed input, double work) {
+    Placed placed = motions.above(input, project, input.rows(), work);
+    Distribution distribution =
+        input
+            .distribution()
+            .renamed(
+                column ->
+                    project.assignments().stream()
+                        .filter(assignment -> assignment.value().equals(column))
+                        .map(Plan.Assignment::column)
+                        .toList());
+    return new Placed(placed.plan(), distribution, placed.rows(), placed.cost());
+  }
+
+  /** Never replicated: the nodes could break ties differently. */
+  private List<Placed> window(Plan.Window window, List<Placed> inputs, double work) {
+    List<Placed> ready = new ArrayList<>(List.of(motions.toCoordinator(inputs)));
+    Motions.movable(inputs)
+        .filter(input -> motions.groups(input, window.partition()))
+        .forEach(ready::add);
+    List<Column> keys = Motions.hashable(window.partition());
+    if (!keys.isEmpty()) {
+      ready.add(motions.toHomeOf(inputs, keys));
+    }
+    return Plans.map(ready, input -> motions.above(input, window, input.rows(), work));
+  }
+
+  private Placed sort(Plan.Sort sort, Placed input, double work) {
+    double rows = estimator.rows(sort);
+    if (input.isOnCoordinator()) {
+      return motions.above(input, sort, rows, work);
+    }
+    Placed sorted =
+        motions.above(input, sort, Math.min(input.rows(), rows * planning.nodes()), work);
+    if (sort.keys().stream().allMatch(key -> key.column().type().ordersNatively())) {
+      return motions.gather(sorted, sort.keys());
+    }
+    Placed gathered = motions.gather(sorted.rows() < input.rows() ? sorted : input, List.of());
+    return motions.above(gathered, sort, rows, work * gathered.rows() / input.rows());
+  }
+
+  /** No node needs to send more rows than the limit skips and keeps. */
+  private Placed limit(Plan.Limit limit, Placed input) {
+    Placed sent = input;
+    if (input.isPartitioned() && limit.count() != Plan.Limit.ALL) {
+      long wanted = LongMath.saturatedAdd(limit.offset(), limit.count());
+      double rows = Math.min(input.rows(), (double) wanted * planning.nodes());
+      sent = motions.above(input, new Plan.Limit(input.plan(), 0, wanted), rows, 0);
+    }
+    return motions.above(motions.gather(sent, List.of()), limit, estimator.rows(limit), 0);
+  }
+
+  private List<Placed> append(Plan.Append append, List<List<Placed>> inputs, double rows) {
+    List<List<Placed>> choices = new ArrayList<>();
+    choices.add(Plans.map(inputs, motions::toCoordinator));
+    choices.add(Plans.map(inputs, ways -> Placed.cheapest(motions.partitioned(ways).stream())));
+    if (inputs.stream().allMatch(ways -> ways.stream().anyMatch(Placed::isReplicated))) {
+      choices.add(Plans.map(inputs, motions::toEveryNode));
+    }
+    return Plans.map(
+        choices,
+        parts ->
+            new Placed(
+                new Plan.Append(Plans.map(parts, Placed::plan), append.outputs()),
+                parts.getFirst().distribution().keeping(List.of()),
+                rows,
+                parts.stream().mapToDouble(Placed::cost).sum()));
+  }
+}
