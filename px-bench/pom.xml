@@ -6,8 +6,17 @@
   <description>Data generators and side-by-side benchmarks; not shipped</description>
   <dependencies>
     <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId></dependency>
+    <dependency><groupId>com.google.guava</groupId><artifactId>guava</artifactId></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>
     <dependency><groupId>io.trino.tpch</groupId><artifactId>tpch</artifactId></dependency>
-    <dependency><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId></dependency>
+    <dependency><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId><scope>runtime</scope><optional>true</optional></dependency>
   </dependencies>
+  <build>
+    <pluginManagement>
+      <plugins>
+        <!-- scripts/bench asks it for the class path. -->
+        <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version></plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>

@@ -18,6 +18,7 @@
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
     <dependency><groupId>tools.jackson.dataformat</groupId><artifactId>jackson-dataformat-smile</artifactId></dependency>
     <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-simple</artifactId><scope>runtime</scope></dependency>
+    <dependency><groupId>px</groupId><artifactId>px-bench</artifactId><version>${project.version}</version><scope>test</scope></dependency>
     <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><scope>test</scope></dependency>
   </dependencies>
   <build>
