@@ -2,10 +2,11 @@ package px.server.schedule;
 
 import java.util.List;
 import px.catalog.snapshot.QuerySnapshot;
+import px.optimizer.CacheContents;
 import px.server.node.Node;
 
 /** How much of a snapshot's tables some nodes hold, by what they last reported. */
-public record CachedShares(List<Node> nodes, QuerySnapshot snapshot) {
+record CachedShares(List<Node> nodes, QuerySnapshot snapshot) implements CacheContents {
   /** From 0 to 1: the share of the tables' blocks of which the node holds some column. */
   static double of(Node node, QuerySnapshot snapshot) {
     long cached = 0;
@@ -17,6 +18,7 @@ public record CachedShares(List<Node> nodes, QuerySnapshot snapshot) {
     return all == 0 ? 0 : cached / (double) all;
   }
 
+  @Override
   public double cachedShare(int relation, String source) {
     long cached = 0;
     for (Node node : nodes) {
@@ -30,6 +32,7 @@ public record CachedShares(List<Node> nodes, QuerySnapshot snapshot) {
     return 0;
   }
 
+  @Override
   public long capacityBytes() {
     return nodes.stream().mapToLong(node -> node.cache().capacityBytes()).min().orElse(0);
   }

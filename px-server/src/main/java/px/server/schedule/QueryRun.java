@@ -127,6 +127,7 @@ public final class QueryRun implements AutoCloseable {
   public synchronized QueryStatus status() {
     var work =
         new QueryStatus.Work(
+            job.optimized(),
             plan,
             job.snapshot().snapshot(),
             elapsed == null ? age() : elapsed,

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import px.catalog.snapshot.QuerySnapshot;
+import px.optimizer.OptimizedPlan;
 import px.plan.ProcessReport;
 import px.plan.SlicedPlan;
 import px.server.node.NodeReport;
@@ -37,11 +38,13 @@ public record QueryStatus(
   /**
    * What PX has done for it.
    *
+   * @param optimized null for a prewarm
    * @param plan with the nodes of the last attempt
    * @param nodeReports the coordinator's, then those of the workers that have sent one
    * @param leftOut the nodes that it was retried without, and why
    */
   public record Work(
+      @Nullable OptimizedPlan optimized,
       SlicedPlan plan,
       QuerySnapshot snapshot,
       Duration elapsed,

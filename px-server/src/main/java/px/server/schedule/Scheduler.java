@@ -18,6 +18,8 @@ import px.catalog.Unsupported;
 import px.catalog.snapshot.HeldSnapshot;
 import px.catalog.snapshot.Snapshots;
 import px.motion.Endpoint;
+import px.optimizer.CacheContents;
+import px.optimizer.OptimizedPlan;
 import px.plan.Plan;
 import px.plan.QueryPlan;
 import px.plan.Route;
@@ -95,11 +97,11 @@ public final class Scheduler implements AutoCloseable {
   }
 
   /** What those nodes hold, for the optimizer. */
-  public CachedShares cached(QueryRequest request, Placement placement, HeldSnapshot snapshot) {
+  public CacheContents cached(QueryRequest request, Placement placement, HeldSnapshot snapshot) {
     return request.settings().useCache()
         ? new CachedShares(
             placement.nodes().stream().map(registry::lastKnown).toList(), snapshot.snapshot())
-        : new CachedShares(List.of(), snapshot.snapshot());
+        : CacheContents.OFF;
   }
 
   /**
@@ -111,8 +113,8 @@ public final class Scheduler implements AutoCloseable {
    * @throws Unsupported instead, for a cheap query
    */
   public QueryRun start(
-      QueryRequest request, SlicedPlan plan, HeldSnapshot snapshot, Consumer<SqlError> onAbort) {
-    return start(new Job(request, false, plan, snapshot), onAbort);
+      QueryRequest request, OptimizedPlan plan, HeldSnapshot snapshot, Consumer<SqlError> onAbort) {
+    return start(new Job(request, plan, plan.sliced(), snapshot), onAbort);
   }
 
   /** As {@link #start}, for a run with no rows that ends when the scans' columns are cached. */
@@ -135,7 +137,7 @@ public final class Scheduler implements AutoCloseable {
     var query = new QueryPlan(new Plan.Append(gathers, List.of()), List.of());
     Placement placement = place(wide, snapshot);
     var plan = new SlicedPlan(query, placement.nodes(), placement.dop(), settings);
-    return start(new Job(wide, true, plan, snapshot), onAbort);
+    return start(new Job(wide, null, plan, snapshot), onAbort);
   }
 
   /** Records a statement that stays on the primary without having had a {@link QueryRun}. */
