@@ -34,7 +34,9 @@ final class Truncation {
     var truncation = new Truncation(field);
     if (site.call().arguments().size() == 3) {
       var zones = new ZoneArgument(site.zones(), true);
-      return toWord((in, row) -> truncation.truncate(in[1].words()[row], zones.of(in[2], row)));
+      return toWord(
+          (in, row) ->
+              truncation.truncate(Timestamps.ordinary(in[1].words()[row]), zones.of(in[2], row)));
     }
     Zone zone = site.zoneOf(1);
     return toWord((in, row) -> truncation.truncate(in[1].words()[row], zone));
