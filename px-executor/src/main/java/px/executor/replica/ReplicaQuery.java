@@ -5,7 +5,8 @@ import static java.util.stream.Collectors.joining;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import px.catalog.connect.Sql;
 import px.catalog.snapshot.Lease;
@@ -23,7 +24,7 @@ import px.plan.ProcessReport.Counter;
 import px.plan.Type;
 
 /**
- * Runs a {@link Plan.ReplicaSql}. Each node takes one unbroken share of the driver's blocks, since
+ * Runs a {@link Plan.ReplicaSql}. The driver's blocks go to the nodes in unbroken pieces, since
  * PostgreSQL can scan only one {@code ctid} range at a time and no cache is at stake. The replica
  * computes the blocks that are settled there, and the primary the rest; the primary computes all if
  * a table that is read whole is not settled.
@@ -32,7 +33,7 @@ public final class ReplicaQuery implements Producer {
   private static final int BYTES_PER_BATCH = 1 << 20;
 
   /** Statements for each segment, where starting one is cheap: it evens out their ends. */
-  private static final int PIECES_PER_SEGMENT = 2;
+  private static final int PIECES_PER_SEGMENT = 3;
 
   private final Plan.ReplicaSql query;
   private final SnapshotReader reader;
@@ -59,42 +60,48 @@ public final class ReplicaQuery implements Producer {
       return;
     }
     Granules granules = execution.services().granules();
-    long blocks = table(query.driver()).blocks();
-    int first = (int) (blocks * granules.node() / granules.nodes());
-    int end = (int) (blocks * (granules.node() + 1) / granules.nodes());
-    if (first == end) {
+    int blocks = table(query.driver()).blocks();
+    if (blocks == 0) {
       return;
     }
-    if (!reader.versions(query.driver()).settled(first, end)) {
+    if (!reader.versions(query.driver()).settled()) {
       reader.primary().close();
     }
-    // Each statement reads the other tables again, so a join gets as few as keep the cores busy.
-    int wanted =
-        query.wholeTables().isEmpty()
-            ? PIECES_PER_SEGMENT * execution.segments()
-            : execution.computeSegments();
-    int pieces = Math.min(wanted, Math.ceilDiv(end - first, granules.blocksPerGranule()));
-    runPieces(first, end, pieces, sinks);
+    int most = Math.ceilDiv(Math.ceilDiv(blocks, granules.nodes()), granules.blocksPerGranule());
+    if (query.wholeTables().isEmpty()) {
+      int pieces = Math.min(most, PIECES_PER_SEGMENT * execution.segments());
+      runPieces(granules.sharedPieces(query, pieces), pieces, sinks);
+    } else {
+      // Each statement reads the other tables again, so a join gets as few as keep the cores busy.
+      int pieces = Math.min(most, execution.computeSegments());
+      runPieces(granules.ownPieces(pieces), pieces, sinks);
+    }
   }
 
-  private void runPieces(int first, int end, int pieces, Sinks sinks) {
-    long length = (long) end - first;
-    var next = new AtomicInteger();
+  private void runPieces(IntSupplier pieces, int perNode, Sinks sinks) {
+    int total = perNode * execution.services().granules().nodes();
     // Under a LIMIT the first piece is often enough, and the others would start for nothing.
-    if (Limits.mayStopEarly(query, execution)
-        && !runRange(first, (int) (first + length / pieces), sinks.of(next.getAndIncrement()))) {
+    if (Limits.mayStopEarly(query, execution) && !runPiece(pieces.getAsInt(), total, sinks.of(0))) {
       return;
     }
+    var more = new AtomicBoolean(true);
     execution.parallel(
-        pieces - next.get(),
+        perNode,
         segment -> {
-          for (int piece = next.getAndIncrement(); piece < pieces; piece = next.getAndIncrement()) {
-            int from = (int) (first + length * piece / pieces);
-            if (!runRange(from, (int) (first + length * (piece + 1) / pieces), sinks.of(segment))) {
-              next.set(pieces);
+          while (more.get()) {
+            if (!runPiece(pieces.getAsInt(), total, sinks.of(segment))) {
+              more.set(false);
             }
           }
         });
+  }
+
+  /** Tells whether to go on to another. */
+  private boolean runPiece(int piece, int total, Sink sink) {
+    long blocks = table(query.driver()).blocks();
+    int first = (int) (blocks * piece / total);
+    int end = (int) (blocks * (piece + 1) / total);
+    return piece >= 0 && (first == end || runRange(first, end, sink));
   }
 
   private boolean runRange(int first, int end, Sink sink) {

@@ -1,8 +1,6 @@
 package px.executor.scan;
 
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import px.catalog.snapshot.QuerySnapshot;
@@ -10,7 +8,6 @@ import px.catalog.snapshot.SnapshotReader;
 import px.executor.cache.CachedTable;
 import px.executor.cache.ColumnCache;
 import px.executor.cache.FieldKey;
-import px.executor.cache.Granule;
 import px.executor.replica.ClientSettings;
 import px.executor.replica.ReplicaQuery;
 import px.executor.replica.ReplicaValues;
@@ -34,7 +31,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
   private final SessionSettings settings;
   private final ClientSettings clientSettings;
   private final ReplicaValues replica;
-  private final Set<Granule> loaded = ConcurrentHashMap.newKeySet();
+
   private final AtomicBoolean closed = new AtomicBoolean();
 
   QueryStorage(
@@ -131,11 +128,6 @@ public final class QueryStorage implements Tables, AutoCloseable {
     }
   }
 
-  /** Drops what the query put in the cache: its locks on the primary turn out to have been lost. */
-  public void discard() {
-    loaded.forEach(Granule::clear);
-  }
-
   /**
    * Stops SQL over the engine's values. The reader, and what runs on it, is the caller's to close.
    */
@@ -153,10 +145,6 @@ public final class QueryStorage implements Tables, AutoCloseable {
 
   Leases leases() {
     return new Leases(reader);
-  }
-
-  void noteLoaded(Granule granule) {
-    loaded.add(granule);
   }
 
   List<FieldKey> keys(Plan.Scan scan) {

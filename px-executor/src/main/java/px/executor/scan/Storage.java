@@ -1,5 +1,6 @@
 package px.executor.scan;
 
+import px.catalog.snapshot.QuerySnapshot;
 import px.catalog.snapshot.SnapshotReader;
 import px.catalog.snapshot.SnapshotReaders;
 import px.executor.cache.CacheSummary;
@@ -34,6 +35,12 @@ public final class Storage implements AutoCloseable {
         useCache && cache.capacityBytes() > 0,
         settings,
         replicas.open(reader.snapshot(), settings, memory));
+  }
+
+  /** Drops the tables that a query may have cached parts of after it had lost its locks. */
+  public void discard(QuerySnapshot snapshot) {
+    var suspect = snapshot.tables().stream().map(snapshot::key).toList();
+    cache.dropIf(table -> suspect.contains(table.incarnation()));
   }
 
   /** The same object for as long as nothing changes. */

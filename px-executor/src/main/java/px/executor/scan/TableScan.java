@@ -241,7 +241,7 @@ final class TableScan implements Producer {
 
     @Override
     public void loaded(Granule granule, int blocks, boolean fromPrimary) {
-      storage.noteLoaded(granule);
+
       loadedBlocks.add(blocks);
       execution
           .profile()

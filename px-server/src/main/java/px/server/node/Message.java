@@ -75,6 +75,15 @@ public sealed interface Message {
 
   record Ready(long run) implements Message {}
 
+  /** A node wants a piece of the work of the operator at that position in the plan. */
+  record Claim(long run, int operator, int node, int perNode) implements Message {}
+
+  /** The piece; -1 if none is left. */
+  record Claimed(int piece) implements Message {}
+
+  /** The query's snapshot was lost, so what it put in the cache cannot be trusted. */
+  record Discard(QuerySnapshot snapshot) implements Message {}
+
   record Stop(long run) implements Message {}
 
   record Finished(long run, NodeReport report, @Nullable Failure failure) implements Message {}

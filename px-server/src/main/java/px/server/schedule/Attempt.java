@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import px.catalog.snapshot.QuerySnapshot;
 import px.motion.Inbox;
 import px.motion.Link;
 import px.plan.SlicedPlan;
@@ -47,6 +48,7 @@ final class Attempt {
   private final Set<Node> unready = ConcurrentHashMap.newKeySet();
   private final Set<Node> unfinished = ConcurrentHashMap.newKeySet();
   private final Map<Node, NodeReport> reports = new ConcurrentHashMap<>();
+  private final Map<Integer, Pieces> pieces = new ConcurrentHashMap<>();
   private final CompletableFuture<Boolean> allReady = new CompletableFuture<>();
   private final CompletableFuture<Boolean> allFinished = new CompletableFuture<>();
   private final CountDownLatch processesLeft;
@@ -164,6 +166,18 @@ final class Attempt {
     if (unready.isEmpty()) {
       allReady.complete(true);
     }
+  }
+
+  int claim(Message.Claim claim) {
+    return pieces
+        .computeIfAbsent(claim.operator(), _ -> new Pieces(nodes.size(), claim.perNode()))
+        .claim(claim.node());
+  }
+
+  /** Has the workers drop whatever they may have cached for it. */
+  void discard(QuerySnapshot snapshot) {
+    byte[] discard = MessageCodec.encode(new Message.Discard(snapshot));
+    nodes.forEach(node -> node.link().send(discard));
   }
 
   void progressed(Node node, NodeReport report) {

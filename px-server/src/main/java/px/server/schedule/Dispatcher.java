@@ -1,5 +1,7 @@
 package px.server.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -83,6 +85,7 @@ final class Dispatcher implements Endpoint.Listener {
   private Message answer(Link link, Message request) {
     return switch (request) {
       case Message.AskChanges ask -> new Message.Changes(snapshots.changes(ask.request()));
+      case Message.Claim claim -> new Message.Claimed(attempt(claim.run()).claim(claim));
       case Message.Register offer -> new Message.Registered(register(link, offer).name());
       default -> throw new IllegalArgumentException("unexpected " + request.getClass());
     };
@@ -108,6 +111,10 @@ final class Dispatcher implements Endpoint.Listener {
     } catch (SQLException e) {
       throw new Unsupported("the coordinator cannot reach the primary: " + e.getMessage());
     }
+  }
+
+  private Attempt attempt(long id) {
+    return requireNonNull(attempts.get(id), "the query has ended");
   }
 
   private void with(long id, Consumer<Attempt> action) {

@@ -268,7 +268,12 @@ public final class QueryRun implements AutoCloseable {
 
   private void finish(Attempt current) {
     current.close();
-    job.snapshot().verify();
+    try {
+      job.snapshot().verify();
+    } catch (Unsupported e) {
+      current.discard(job.snapshot().snapshot());
+      throw e;
+    }
     computed = true;
   }
 

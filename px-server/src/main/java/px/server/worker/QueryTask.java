@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -35,6 +34,7 @@ import px.plan.ProcessReport;
 import px.plan.Site;
 import px.server.node.Failure;
 import px.server.node.Message;
+import px.server.node.MessageCodec;
 import px.server.node.NodeReport;
 import px.server.node.Slice;
 
@@ -141,7 +141,7 @@ public final class QueryTask implements AutoCloseable {
                   engine
                       .storage()
                       .open(reader, start.useCache(), start.plan().settings(), memory)) {
-            var granules = new HomeGranules(start, position);
+            var granules = new HomeGranules(start, position, this::claim);
             var services = new Execution.Services(storage, granules, storage.replica(), motions);
             var running = new Execution(start.plan(), services, memory);
             execution = running;
@@ -213,20 +213,29 @@ public final class QueryTask implements AutoCloseable {
                 peer ->
                     endpoint.link(peer.process(), new InetSocketAddress(peer.host(), peer.port())))
             .toList();
-    for (CompletableFuture<Link> link : links) {
-      CompletableFuture.anyOf(link, failure).join();
+    return links.stream().map(this::await).toList();
+  }
+
+  private int claim(Message.Claim claim) {
+    byte[] reply = await(coordinator.request(MessageCodec.encode(claim)));
+    return ((Message.Claimed) MessageCodec.decode(reply)).piece();
+  }
+
+  /** Waits for another process, unless the query fails first. */
+  private <T> T await(CompletableFuture<T> answer) {
+    CompletableFuture.anyOf(answer, failure).handle((_, _) -> true).join();
+    if (answer.isCompletedExceptionally()) {
+      failure.complete((RuntimeException) answer.exceptionNow());
     }
     if (failure.isDone()) {
       throw failure.join();
     }
-    return links.stream().map(CompletableFuture::join).toList();
+    return answer.join();
   }
 
   private void guard(Runnable work) {
     try {
       work.run();
-    } catch (CompletionException e) {
-      failure.complete(e.getCause() instanceof RuntimeException cause ? cause : e);
     } catch (RuntimeException e) {
       failure.complete(e);
     } catch (OutOfMemoryError _) {

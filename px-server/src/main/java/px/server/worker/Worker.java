@@ -208,6 +208,7 @@ public final class Worker implements AutoCloseable {
     public void onMessage(Link link, byte[] bytes) {
       switch (MessageCodec.decode(bytes)) {
         case Message.Start start -> run(link, start);
+        case Message.Discard discard -> engine.storage().discard(discard.snapshot());
         case Message.Stop stop -> {
           QueryTask task = tasks.get(stop.run());
           if (task != null) {
