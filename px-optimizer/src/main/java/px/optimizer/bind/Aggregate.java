@@ -37,8 +37,11 @@ record Aggregate(
   AggregateCall.Function function() {
     return switch (routine.name()) {
       case "count" -> AggregateCall.Function.COUNT;
+      // A sum of floats depends on their order, so one that states it cannot be split.
       case "sum" ->
-          type.kind() == Kind.OPAQUE ? AggregateCall.Function.OTHER : AggregateCall.Function.SUM;
+          type.kind() == Kind.OPAQUE || (type.kind().isFloat() && !order.isEmpty())
+              ? AggregateCall.Function.OTHER
+              : AggregateCall.Function.SUM;
       case "min", "bool_and", "every" -> AggregateCall.Function.MIN;
       case "max", "bool_or" -> AggregateCall.Function.MAX;
       default -> AggregateCall.Function.OTHER;

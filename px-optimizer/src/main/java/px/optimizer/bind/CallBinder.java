@@ -72,9 +72,11 @@ final class CallBinder {
     if (resolved.function().kind() == PgFunction.Kind.WINDOW) {
       result = block.windows.builtIn(binder, Objects.requireNonNull(over), name, arguments, type);
     } else if (over != null) {
-      result = block.windows.aggregate(binder, over, aggregate(resolved, arguments, type));
+      result =
+          block.windows.aggregate(
+              binder, over, aggregate(resolved, use.arguments(), arguments, type));
     } else {
-      Aggregate aggregate = aggregate(resolved, arguments, type);
+      Aggregate aggregate = aggregate(resolved, use.arguments(), arguments, type);
       if (scope.ownReferences() == own && scope.allReferences() != all) {
         throw new Unsupported(name + "() in a subquery aggregates the rows of an outer query");
       }
@@ -83,15 +85,20 @@ final class CallBinder {
     return binding.collations.mark(result, collation);
   }
 
-  private Aggregate aggregate(Functions.Resolved resolved, List<Expr> arguments, Type type) {
+  private Aggregate aggregate(
+      Functions.Resolved resolved, List<Expr> written, List<Expr> arguments, Type type) {
     Routine routine = resolved.routine();
     Routines.requireRunsOnWorkers(routine);
     Routines.requireBuiltInTypesForJson(routine, arguments);
     Expression condition = clauses.filter();
     Expr filter = condition == null ? Exprs.TRUE : binder.condition(condition);
     if (!clauses.withinGroup()) {
+      List<Order> order = order(routine, written, arguments);
       return new Aggregate(
-          routine, type, arguments, clauses.distinct(), filter, order(routine), false, List.of());
+          routine, type, arguments, clauses.distinct(), filter, order, false, List.of());
+    }
+    if (resolved.function().variadicElement() != 0 && written.stream().anyMatch(Types::isUnknown)) {
+      throw new Unsupported(name + "() WITHIN GROUP is given a literal without a type");
     }
     int direct = call.arguments().size();
     List<Order> order = new ArrayList<>();
@@ -105,19 +112,23 @@ final class CallBinder {
     return new Aggregate(routine, type, List.of(), false, filter, order, true, constants);
   }
 
-  private List<Order> order(Routine routine) {
-    if (clauses.orderBy().isEmpty() && call.over() == null && Aggregate.showsOrder(routine)) {
-      // To remove duplicates PostgreSQL sorts, and users rely on it.
-      return clauses.distinct()
-          ? call.arguments().stream()
-              .map(binder::value)
-              .filter(argument -> !Constants.isConstant(argument))
-              .map(argument -> new Order(argument, false, false))
-              .toList()
-          : binder.block(name).inputOrder();
+  /** A key that repeats an argument means that argument as it was converted. */
+  private List<Order> order(Routine routine, List<Expr> written, List<Expr> arguments) {
+    List<Order> order = new ArrayList<>();
+    for (SortItem item : clauses.orderBy()) {
+      Expr key = binder.value(item.expression());
+      int position = written.indexOf(key);
+      order.add(Order.of(binder, item, position < 0 ? key : arguments.get(position)));
     }
-    return clauses.orderBy().stream()
-        .map(item -> Order.of(binder, item, binder.value(item.expression())))
-        .toList();
+    if (call.over() != null || !Aggregate.showsOrder(routine)) {
+      return order;
+    }
+    if (clauses.distinct()) {
+      // PostgreSQL removes duplicates by sorting, and users rely on the order.
+      arguments.stream()
+          .filter(argument -> !Constants.isConstant(argument))
+          .forEach(argument -> order.add(new Order(argument, false, false)));
+    }
+    return order.isEmpty() ? binder.block(name).inputOrder() : order;
   }
 }

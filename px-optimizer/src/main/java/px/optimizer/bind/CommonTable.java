@@ -65,7 +65,12 @@ final class CommonTable {
     beingBound = true;
     Result result = QueryBinder.bind(binding, definition.query(), scope);
     beingBound = false;
-    return result;
+    if (definition.materialization() != Query.Materialization.ALWAYS) {
+      return result;
+    }
+    // Like OFFSET 0, this keeps the readers' conditions out.
+    Plan fenced = new Plan.Limit(result.plan(), 0, Plan.Limit.ALL);
+    return new Result(fenced, result.columns(), result.names(), result.order(), Map.of());
   }
 
   private Source source(List<String> names, List<Column> columns, FromItem.@Nullable Alias alias) {

@@ -21,11 +21,13 @@ final class RowLimit {
   private final boolean withTies;
   private final long count;
   private final long offset;
+  private final boolean fence;
 
   RowLimit(Binding binding, Query.Limit clause, Scope scope) {
     ExpressionBinder binder = new ExpressionBinder(binding, scope, null);
     this.binding = binding;
     this.withTies = clause.withTies();
+    this.fence = clause.offset() != null;
     this.offset = rows(binder, clause.offset(), "OFFSET").orElse(0L);
     long wanted = rows(binder, clause.count(), "LIMIT").orElse(Plan.Limit.ALL);
     this.count = wanted >= Plan.Limit.ALL - offset ? Plan.Limit.ALL : wanted;
@@ -50,7 +52,8 @@ final class RowLimit {
       plan = new Plan.Sort(plan, keys, Plan.Limit.ALL);
     }
     long most = ties ? Plan.Limit.ALL : count;
-    return offset == 0 && most == Plan.Limit.ALL ? plan : new Plan.Limit(plan, offset, most);
+    // Even OFFSET 0 stays: users write it to keep conditions that can fail out of a subquery.
+    return fence || most != Plan.Limit.ALL ? new Plan.Limit(plan, offset, most) : plan;
   }
 
   /** Keeps the rows of each partition whose number or rank is at most {@code last}. */
