@@ -1,17 +1,28 @@
 package px.server;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import px.catalog.Unsupported;
 import px.catalog.snapshot.Snapshots;
+import px.executor.expression.EngineCapabilities;
+import px.parser.Parser;
+import px.server.auth.Verifiers;
 import px.server.config.CoordinatorConfig;
+import px.server.control.PxControl;
 import px.server.control.ServerSettings;
 import px.server.node.MessageCodec;
+import px.server.route.Engine;
+import px.server.route.Router;
 import px.server.schedule.Scheduler;
+import px.server.session.DoorPolicy;
+import px.server.session.FrontDoor;
+import px.server.session.Primary;
 
 /** The process that clients connect to. It relays their statements even while PX cannot run. */
 public final class Coordinator implements AutoCloseable {
@@ -27,14 +38,28 @@ public final class Coordinator implements AutoCloseable {
   private final Deque<AutoCloseable> parts;
 
   private final ServerSettings settings;
+  private final FrontDoor door;
 
   private Coordinator(CoordinatorConfig config, Deque<AutoCloseable> parts) {
     this.parts = parts;
+    DoorPolicy policy = DoorPolicy.of(config);
+    Thread.ofPlatform().name("px-warm-up").daemon().start(Parser::warmUp);
     Thread.ofPlatform().name("px-warm-up").daemon().start(MessageCodec::warmUp);
     var snapshots = own(new Snapshots(config.primary(), config.primaryAsWorker(), MAX_QUERIES));
-    own(new Scheduler(config, snapshots));
+    var scheduler = own(new Scheduler(config, snapshots));
     settings = own(ServerSettings.start(config));
     awaitWal(snapshots);
+    var control = new PxControl(settings, scheduler.registry()::names, List.of());
+    var router =
+        new Router(new Engine(settings, snapshots, new EngineCapabilities(), scheduler), control);
+    scheduler.setWaiterTimeouts(router::lockTimeoutOf);
+    var primary = new Primary(config.primary(), new WritablePrimary(config.primary()));
+    door =
+        own(
+            new FrontDoor(
+                new InetSocketAddress(config.listenAddress(), config.port()),
+                policy,
+                new FrontDoor.Services(primary, Verifiers.in(snapshots.servicePools()), router)));
   }
 
   /** Returns when clients and workers can connect. */
@@ -50,6 +75,7 @@ public final class Coordinator implements AutoCloseable {
 
   /** Applies what can change without a restart: settings, host rules, certificates and limits. */
   public void reload(CoordinatorConfig config) {
+    door.reload(DoorPolicy.of(config));
     settings.reload(config);
   }
 

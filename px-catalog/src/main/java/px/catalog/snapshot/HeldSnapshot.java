@@ -10,18 +10,26 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class HeldSnapshot implements AutoCloseable {
   private final Snapshots owner;
   private final QuerySnapshot snapshot;
+  private final String visibility;
   private final ServiceTransaction transaction;
   private final AtomicBoolean closed = new AtomicBoolean();
   private volatile boolean replicaRead;
 
-  HeldSnapshot(Snapshots owner, QuerySnapshot snapshot, ServiceTransaction transaction) {
+  HeldSnapshot(
+      Snapshots owner, QuerySnapshot snapshot, String visibility, ServiceTransaction transaction) {
     this.owner = owner;
     this.snapshot = snapshot;
+    this.visibility = visibility;
     this.transaction = transaction;
   }
 
   public QuerySnapshot snapshot() {
     return snapshot;
+  }
+
+  /** The text of its {@code pg_current_snapshot()}. */
+  public String visibility() {
+    return visibility;
   }
 
   /**

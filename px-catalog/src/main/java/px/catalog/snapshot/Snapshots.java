@@ -154,7 +154,10 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
       tables.forEach(Relation::requireReadable);
       HeldSnapshot snapshot =
           new HeldSnapshot(
-              this, describe(epoch, catalog.database(), tables, taken, lsn), transaction);
+              this,
+              describe(epoch, catalog.database(), tables, taken, lsn),
+              taken.snapshot(),
+              transaction);
       running.put(snapshot.snapshot().id(), snapshot);
       transaction = null;
       return snapshot;

@@ -76,6 +76,7 @@ final class Binding {
   BoundQuery finish(Plan root) {
     return new BoundQuery(
         new QueryPlan(root, List.copyOf(shared)),
+        columns,
         accesses.stream().map(Supplier::get).distinct().toList(),
         routines.used(),
         constants.anyEvaluated());

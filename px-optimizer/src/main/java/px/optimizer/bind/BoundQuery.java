@@ -2,19 +2,25 @@ package px.optimizer.bind;
 
 import java.util.List;
 import java.util.Set;
+import px.plan.Columns;
 import px.plan.QueryPlan;
 
 /**
  * A bound query, and the privileges to check before each run of it.
  *
  * @param plan the types of its root's outputs are base types where the primary's are domains
+ * @param columns where the optimizer gets more columns for the plan
  * @param accesses each table and view that it names, directly or through a view
  * @param functions the OIDs of the functions on which the current user needs EXECUTE
  * @param evaluated whether the plan holds values that {@link Session.Evaluator} gave, and so is
  *     right for this one execution only
  */
 public record BoundQuery(
-    QueryPlan plan, List<Access> accesses, Set<Integer> functions, boolean evaluated) {
+    QueryPlan plan,
+    Columns columns,
+    List<Access> accesses,
+    Set<Integer> functions,
+    boolean evaluated) {
 
   /**
    * A reading of a relation, whose partitions and heirs need no privilege of their own.

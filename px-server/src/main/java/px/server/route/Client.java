@@ -1,0 +1,72 @@
+package px.server.route;
+
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import px.server.session.SessionHandle;
+import px.server.session.SessionState;
+import px.server.session.Turn;
+
+/** What the statements of one session share. */
+final class Client {
+  private final SessionHandle session;
+  private final Engine engine;
+  private final KnownSettings settings;
+  private @Nullable String exportedSnapshot;
+  private long exportedIn;
+  private OptionalInt rulesAtFirstPrepare = OptionalInt.empty();
+  private boolean preparedHint;
+
+  Client(SessionHandle session, Engine engine, KnownSettings settings) {
+    this.session = session;
+    this.engine = engine;
+    this.settings = settings;
+  }
+
+  SessionHandle session() {
+    return session;
+  }
+
+  SessionState state() {
+    return session.state();
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  KnownSettings settings() {
+    return settings;
+  }
+
+  boolean hasExportedSnapshot() {
+    return exportedSnapshot != null && exportedIn == state().transactionNumber();
+  }
+
+  /** The snapshot of a REPEATABLE READ transaction, which is exported at most once. */
+  String exportSnapshot(Turn turn) {
+    if (exportedSnapshot == null || !hasExportedSnapshot()) {
+      exportedSnapshot =
+          Helpers.run(turn, "SELECT pg_catalog.pg_export_snapshot()").column(0).getFirst();
+      exportedIn = state().transactionNumber();
+    }
+    return exportedSnapshot;
+  }
+
+  /** The client has sent an SQL PREPARE. */
+  void prepared(boolean withHint) {
+    preparedHint |= withHint;
+    if (rulesAtFirstPrepare.isEmpty()) {
+      rulesAtFirstPrepare = OptionalInt.of(state().literalRules());
+    }
+  }
+
+  /** Whether an EXECUTE may carry a hint that its own text does not show. */
+  boolean hasPreparedHint() {
+    return preparedHint;
+  }
+
+  /** The {@link SessionState#literalRules} under which its oldest PREPARE may have been read. */
+  int rulesAtFirstPrepare() {
+    return rulesAtFirstPrepare.orElse(0);
+  }
+}

@@ -1,0 +1,242 @@
+package px.server.route;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import px.catalog.Catalog;
+import px.catalog.Unsupported;
+import px.catalog.snapshot.HeldSnapshot;
+import px.catalog.snapshot.QuerySnapshot;
+import px.catalog.snapshot.StaleCatalog;
+import px.hints.Hints;
+import px.optimizer.Environment;
+import px.optimizer.OptimizedPlan;
+import px.optimizer.Optimizer;
+import px.optimizer.bind.Binder;
+import px.optimizer.bind.BoundQuery;
+import px.optimizer.bind.BoundQuery.Access;
+import px.optimizer.bind.Session;
+import px.parser.lex.Lexer;
+import px.parser.lex.Token;
+import px.plan.Column;
+import px.plan.Plan;
+import px.plan.Type;
+import px.server.schedule.Placement;
+import px.server.schedule.QueryRequest;
+import px.server.session.Turn;
+import px.server.wire.RowDescription;
+
+/** Takes a probed query to a plan: bind, check, take the snapshot, optimize. */
+final class Planner {
+  private static final int ATTEMPTS = 3;
+
+  /** A query, with the view of the catalog that it was bound with. */
+  record Bound(Catalog catalog, BoundQuery query) {
+    List<Type> types() {
+      return query.plan().root().outputs().stream().map(Column::type).toList();
+    }
+  }
+
+  /** A plan, and the snapshot to run it under, which its holder must close. */
+  record Planned(OptimizedPlan plan, HeldSnapshot snapshot) {}
+
+  private final Turn turn;
+  private final Client client;
+  private final Engine engine;
+  private final Asked asked;
+  private final Reading reading;
+  private final Probe probe;
+  private final QueryRequest request;
+  private final Hints hints;
+  private final Harmless harmless;
+
+  Planner(
+      Turn turn,
+      Client client,
+      Asked asked,
+      Reading reading,
+      Probe probe,
+      QueryRequest request,
+      Hints hints) {
+    this.turn = turn;
+    this.client = client;
+    this.engine = client.engine();
+    this.asked = asked;
+    this.reading = reading;
+    this.probe = probe;
+    this.request = request;
+    this.hints = hints;
+    this.harmless = new Harmless(turn, asked, probe);
+  }
+
+  QueryRequest request() {
+    return request;
+  }
+
+  Bound bind() {
+    Catalog catalog = engine.snapshots().catalog(request.database());
+    Reading.Prepared prepared = reading.prepared();
+    List<Integer> types = prepared == null ? probe.parameterTypes() : prepared.parameterTypes();
+    var session = new Session(probe.searchPath(), types, select -> evaluate(catalog, select));
+    var bound = new Bound(catalog, Binder.bind(reading.select().query(), catalog, session));
+    if (bound.query().accesses().stream().allMatch(access -> access.leaves().isEmpty())) {
+      throw new Unsupported("it reads no table");
+    }
+    Permission.requireWorkers(catalog, bound.query(), request.settings());
+    requireDescribedTypes(bound);
+    return bound;
+  }
+
+  Planned plan(Bound first) {
+    Bound bound = first;
+    for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
+      turn.checkInterrupted();
+      try {
+        Planned planned = attempt(bound);
+        if (planned != null) {
+          return planned;
+        }
+      } catch (StaleCatalog _) {
+        bound = bind();
+      }
+    }
+    throw new Unsupported("the catalog kept changing while the query was planned");
+  }
+
+  /** Returns null if it had to take more locks, after which it needs a newer snapshot. */
+  private @Nullable Planned attempt(Bound bound) {
+    Set<Integer> locked = Permission.check(turn, bound.catalog(), bound.query(), request.text());
+    List<Access> accesses = bound.query().accesses();
+    List<Integer> leaves =
+        accesses.stream()
+            .flatMap(access -> access.leaves().stream())
+            .filter(locked::contains)
+            .toList();
+    HeldSnapshot snapshot = takeSnapshot(bound.catalog(), leaves);
+    boolean kept = false;
+    try {
+      for (Access access : accesses) {
+        if (!locked.contains(access.relation())) {
+          throw new Unsupported(
+              "the primary did not take \"%s\" for the table that px did"
+                  .formatted(bound.catalog().relation(access.relation()).name()));
+        }
+      }
+      OptimizedPlan plan = optimize(bound, snapshot);
+      Set<Integer> unlocked = tablesRead(plan);
+      unlocked.removeAll(locked);
+      if (!unlocked.isEmpty()) {
+        Permission.lock(harmless, bound.catalog(), unlocked);
+        return null;
+      }
+      kept = true;
+      return new Planned(plan, snapshot);
+    } finally {
+      if (!kept) {
+        snapshot.close();
+      }
+    }
+  }
+
+  /**
+   * Any fresh snapshot is right under READ COMMITTED. A REPEATABLE READ transaction's must be
+   * exported; but that fails inside a savepoint, and rules out a later PREPARE TRANSACTION, so then
+   * PX runs only while a fresh snapshot is the very same.
+   */
+  private HeldSnapshot takeSnapshot(Catalog catalog, List<Integer> tables) {
+    if (!probe.settings().get("transaction_isolation").equals("repeatable read")) {
+      return engine.snapshots().take(catalog, tables, null);
+    }
+    boolean mayBePrepared =
+        !probe.settings().get("max_prepared_transactions").equals("0")
+            && !probe.settings().isOn("transaction_read_only");
+    if (client.hasExportedSnapshot() || (!mayBePrepared && !client.state().inSavepoint())) {
+      return engine.snapshots().take(catalog, tables, client.exportSnapshot(turn));
+    }
+    HeldSnapshot fresh = engine.snapshots().take(catalog, tables, null);
+    if (!fresh.visibility().equals(probe.snapshot())) {
+      fresh.close();
+      throw new Unsupported(
+          mayBePrepared
+              ? "sharing a REPEATABLE READ snapshot would rule out PREPARE TRANSACTION; begin the"
+                  + " transaction READ ONLY"
+              : "a REPEATABLE READ snapshot cannot be shared from inside a savepoint");
+    }
+    return fresh;
+  }
+
+  private OptimizedPlan optimize(Bound bound, HeldSnapshot held) {
+    Placement placement = engine.scheduler().place(request, held);
+    QuerySnapshot snapshot = held.snapshot();
+    var blocks = new HashMap<Integer, Integer>();
+    snapshot.tables().forEach(table -> blocks.put(table.oid(), table.blocks()));
+    var environment =
+        new Environment(
+            bound.catalog(),
+            hints,
+            placement.nodes(),
+            placement.dop(),
+            probe.settings().ofValues(),
+            engine.capabilities(),
+            engine.scheduler().cached(request, placement, held),
+            oid -> blocks.getOrDefault(oid, -1),
+            probe.cost());
+    return Optimizer.optimize(bound.query().plan(), bound.query().columns(), environment);
+  }
+
+  private static Set<Integer> tablesRead(OptimizedPlan plan) {
+    var tables = new HashSet<Integer>();
+    for (Plan node : plan.sliced().query().nodes()) {
+      if (node instanceof Plan.Scan scan) {
+        tables.addAll(scan.leaves());
+      } else if (node instanceof Plan.ReplicaSql sql) {
+        tables.addAll(sql.wholeTables());
+        tables.add(sql.driver());
+      }
+    }
+    tables.remove(0);
+    return tables;
+  }
+
+  /** The client has the primary's description, so the bytes must be of those types. */
+  private void requireDescribedTypes(Bound bound) {
+    List<Integer> described =
+        probe.queryColumns().stream()
+            .map(RowDescription.Column::typeOid)
+            .map(oid -> bound.catalog().baseType(oid).oid())
+            .toList();
+    if (!described.equals(bound.types().stream().map(Type::oid).toList())) {
+      throw new Unsupported("px gives the result other types than the primary does");
+    }
+  }
+
+  private List<@Nullable String> evaluate(Catalog catalog, String select) {
+    Reading.Prepared prepared = reading.prepared();
+    String sql = prepared == null ? select : withArguments(catalog, select, prepared);
+    return harmless
+        .run(helpers -> helpers.query(sql, probe.parameterTypes(), asked.arguments()))
+        .rows()
+        .getFirst();
+  }
+
+  /** Puts the arguments of an SQL EXECUTE in the places of the parameters. */
+  private String withArguments(Catalog catalog, String select, Reading.Prepared prepared) {
+    var sql = new StringBuilder();
+    int copied = 0;
+    for (Token token : Lexer.tokens(select, !client.state().backslashEscapes())) {
+      if (token.kind() == Token.Kind.PARAMETER) {
+        int index = Integer.parseInt(token.value()) - 1;
+        sql.append(select, copied, token.start())
+            .append(
+                "(CAST((%s) AS %s))"
+                    .formatted(
+                        prepared.execute().argumentTexts().get(index),
+                        catalog.type(prepared.parameterTypes().get(index)).sqlName()));
+        copied = token.end();
+      }
+    }
+    return sql.append(select, copied, select.length()).toString();
+  }
+}
