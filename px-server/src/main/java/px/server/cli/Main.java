@@ -23,6 +23,8 @@ import px.server.config.ConfigException;
       ClusterCommand.class,
       UpCommand.class,
       CheckCommand.class,
+      CoordinatorCommand.class,
+      WorkerCommand.class,
       PageCommand.class
     })
 public final class Main {
