@@ -77,11 +77,11 @@ public final class QueryStorage implements Tables, AutoCloseable {
    * waits for the query would keep them from locking the tables, and it would be too late to fall
    * back.
    */
-  public void prepare(Execution execution) {
+  public void prepare(Execution execution, List<Plan> operatorsHere) {
     if (!streams(execution.plan().query().root())) {
       return;
     }
-    for (Plan node : execution.plan().query().nodes()) {
+    for (Plan node : operatorsHere) {
       if (node instanceof Plan.Scan scan) {
         List<Share> shares = shares(scan, execution);
         open(

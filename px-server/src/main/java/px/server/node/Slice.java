@@ -45,17 +45,20 @@ public record Slice(
     return slices;
   }
 
+  public static List<Plan> operators(List<Slice> slices) {
+    return slices.stream().flatMap(slice -> slice.steps().stream()).map(Step::plan).toList();
+  }
+
   /** The relations that the slices at one site read. */
   public static Set<Integer> relations(List<Slice> slices, Site site) {
     Set<Integer> relations = new HashSet<>();
-    for (Slice slice : slices) {
-      for (Step step : slice.site() == site ? slice.steps() : List.<Step>of()) {
-        if (step.plan() instanceof Plan.Scan scan) {
-          relations.addAll(scan.leaves());
-        } else if (step.plan() instanceof Plan.ReplicaSql sql) {
-          relations.add(sql.driver());
-          relations.addAll(sql.wholeTables());
-        }
+    for (Plan operator :
+        operators(slices.stream().filter(slice -> slice.site() == site).toList())) {
+      if (operator instanceof Plan.Scan scan) {
+        relations.addAll(scan.leaves());
+      } else if (operator instanceof Plan.ReplicaSql sql) {
+        relations.add(sql.driver());
+        relations.addAll(sql.wholeTables());
       }
     }
     return relations;

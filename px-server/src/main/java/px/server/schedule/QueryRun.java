@@ -292,6 +292,7 @@ public final class QueryRun implements AutoCloseable {
         String node = nodeOf(failed, process);
         LOG.warn("query {} leaves {} out: {}", id, node, why);
         synchronized (this) {
+          throwIfAborted();
           if (leftOut.put(node, why) != null) {
             throw new Unsupported(why);
           }

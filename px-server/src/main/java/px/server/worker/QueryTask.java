@@ -147,7 +147,7 @@ public final class QueryTask implements AutoCloseable {
             execution = running;
             running.onFailure(failure::complete);
             onFailure(cause -> interrupt(running, storage, reader, cause));
-            storage.prepare(running);
+            storage.prepare(running, Slice.operators(slices));
             onReady.run();
             runSlices(running, storage, motions);
           }

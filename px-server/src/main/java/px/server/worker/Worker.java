@@ -32,7 +32,8 @@ import px.server.node.Slice;
  */
 public final class Worker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
-  private static final Duration FIRST_RETRY = Duration.ofMillis(100);
+  private static final Duration QUICK_RETRY = Duration.ofMillis(100);
+  private static final int QUICK_RETRIES = 50;
   private static final Duration DRAIN_TIME = Duration.ofSeconds(5);
   private static final Duration DRAIN_POLL = Duration.ofMillis(20);
 
@@ -42,7 +43,8 @@ public final class Worker implements AutoCloseable {
   private final ServerProbe probe;
   private final CpuMeter cpu = new CpuMeter();
   private final Map<Long, QueryTask> tasks = new ConcurrentHashMap<>();
-  private final Thread reporter = Thread.ofPlatform().name("px-status").unstarted(this::report);
+  private final Thread reporter =
+      Thread.ofPlatform().name("px-status").unstarted(this::keepReporting);
   private volatile @Nullable Link coordinator;
   private volatile boolean closing;
   private @Nullable CacheSummary cacheSent;
@@ -87,25 +89,32 @@ public final class Worker implements AutoCloseable {
     engine.close();
   }
 
-  private void report() {
+  private void keepReporting() {
     MessageCodec.warmUp();
-    Duration retry = FIRST_RETRY;
     try {
-      while (!closing) {
-        Message.Status status = status();
-        Link link = coordinator;
-        if (link != null && link.isOpen()) {
-          send(link, status);
-          sendCache(link);
-          retry = FIRST_RETRY;
-          Thread.sleep(Cluster.STATUS_PERIOD);
-        } else if (status.server() == null || !register(status)) {
-          Thread.sleep(retry);
-          retry = retry.compareTo(Cluster.STATUS_PERIOD) < 0 ? retry.plusMillis(10) : retry;
-        }
+      for (int misses = 0; !closing; ) {
+        misses = report() ? 0 : misses + 1;
+        Thread.sleep(misses > 0 && misses < QUICK_RETRIES ? QUICK_RETRY : Cluster.STATUS_PERIOD);
       }
     } catch (InterruptedException _) {
       LOG.debug("no longer reporting");
+    }
+  }
+
+  /** Tells the coordinator its state, registering if need be, and whether that worked. */
+  private boolean report() {
+    try {
+      Message.Status status = status();
+      Link link = coordinator;
+      if (link == null || !link.isOpen()) {
+        return status.server() != null && register(status);
+      }
+      send(link, status);
+      sendCache(link);
+      return true;
+    } catch (RuntimeException e) {
+      complain("could not report to the coordinator: " + e);
+      return false;
     }
   }
 
