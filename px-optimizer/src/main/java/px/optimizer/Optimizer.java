@@ -1,13 +1,67 @@
 package px.optimizer;
 
+import java.util.List;
+import px.optimizer.aggregate.DependentKeys;
+import px.optimizer.aggregate.DistinctAggregates;
+import px.optimizer.aggregate.MergeAggregates;
+import px.optimizer.aggregate.PreaggregateShared;
+import px.optimizer.aggregate.SplitAverages;
+import px.optimizer.decorrelate.Decorrelate;
 import px.optimizer.distribute.Placement;
 import px.optimizer.distribute.Slices;
+import px.optimizer.join.FilterGroupsByKeys;
+import px.optimizer.join.OrderJoins;
+import px.optimizer.replica.ReplicaExpressions;
+import px.optimizer.rewrite.InlineShared;
+import px.optimizer.rewrite.LiftProjections;
+import px.optimizer.rewrite.Normalize;
+import px.optimizer.rewrite.OrderConditions;
+import px.optimizer.rewrite.PruneColumns;
+import px.optimizer.rewrite.PrunePartitions;
+import px.optimizer.rewrite.PushFilters;
+import px.optimizer.rewrite.PushLimits;
+import px.optimizer.rewrite.RemoveEmptyInputs;
+import px.optimizer.rewrite.RemoveIdleSorts;
+import px.optimizer.rewrite.SimplifyOuterJoins;
 import px.plan.Columns;
+import px.plan.Plan;
 import px.plan.QueryPlan;
 import px.plan.SlicedPlan;
 
 /** Rewrites a bound query, orders its joins, places its motions and cuts it into slices. */
 public final class Optimizer {
+  /**
+   * In order. Each assumes only that the plan is normalized and, after the second, decorrelated.
+   */
+  private static final List<Pass> PASSES =
+      List.of(
+          eachPlan((plan, _) -> Normalize.apply(plan)),
+          eachPlan(Decorrelate::apply),
+          eachPlan(SplitAverages::apply),
+          PreaggregateShared::apply,
+          InlineShared::apply,
+          eachPlan((plan, _) -> SimplifyOuterJoins.apply(plan)),
+          PushFilters::apply,
+          eachPlan(PrunePartitions::apply),
+          eachPlan((plan, _) -> RemoveEmptyInputs.apply(plan)),
+          RemoveIdleSorts::apply,
+          PruneColumns::apply,
+          eachPlan((plan, _) -> LiftProjections.apply(plan)),
+          eachPlan(MergeAggregates::apply),
+          eachPlan(DependentKeys::apply),
+          eachPlan(DistinctAggregates::apply),
+          eachPlan((plan, _) -> PushLimits.apply(plan)),
+          eachPlan(OrderConditions::apply),
+          eachPlan(OrderJoins::apply),
+          eachPlan(FilterGroupsByKeys::apply),
+          eachPlan(ReplicaExpressions::apply),
+          PruneColumns::finish);
+
+  /** Rewrites the root, and the shared plans in place. */
+  private interface Pass {
+    Plan apply(Plan root, Planning planning);
+  }
+
   private Optimizer() {}
 
   /**
@@ -18,9 +72,18 @@ public final class Optimizer {
    */
   public static OptimizedPlan optimize(QueryPlan bound, Columns columns, Environment environment) {
     Planning planning = new Planning(environment, columns, bound.shared());
-    QueryPlan placed = Slices.number(Placement.place(bound.root(), planning));
+    Plan root = bound.root();
+    for (Pass pass : PASSES) {
+      root = pass.apply(root, planning);
+    }
+    QueryPlan placed = Slices.number(Placement.place(root, planning));
     SlicedPlan sliced =
         new SlicedPlan(placed, environment.nodes(), environment.dop(), environment.settings());
     return new OptimizedPlan(sliced, planning.estimator());
+  }
+
+  /** Makes a pass of a rule that looks at one plan at a time. */
+  private static Pass eachPlan(Pass rule) {
+    return (root, planning) -> planning.everywhere(root, plan -> rule.apply(plan, planning));
   }
 }

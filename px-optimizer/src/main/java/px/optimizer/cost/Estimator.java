@@ -15,6 +15,7 @@ import px.hints.Rows;
 import px.optimizer.Environment;
 import px.optimizer.analysis.Constants;
 import px.optimizer.analysis.Equality;
+import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
@@ -239,15 +240,21 @@ public final class Estimator {
           case Plan.SharedScan scan -> atPosition(scan, column, List.of(shared.apply(scan.id())));
           case Plan.Append append -> atPosition(append, column, append.inputs());
           case Plan.Values _, Plan.ReplicaSql _ -> null;
-          case Plan.Aggregate _,
-              Plan.Window _,
-              Plan.Sort _,
-              Plan.Limit _,
-              Plan.Generate _,
-              Plan.Motion _ ->
+          case Plan.Aggregate aggregate -> find(aggregate.input(), pickedFrom(aggregate, column));
+          case Plan.Window _, Plan.Sort _, Plan.Limit _, Plan.Generate _, Plan.Motion _ ->
               find(Plans.inputs(plan).getFirst(), column);
         };
     return spread == null ? null : spread.within(rows(plan));
+  }
+
+  /** The argument of the call that picks one of its values as this column; otherwise the column. */
+  private static Column pickedFrom(Plan.Aggregate aggregate, Column column) {
+    for (AggregateCall call : aggregate.calls()) {
+      if (call.output().equals(column) && call.function() == AggregateCall.Function.ANY_VALUE) {
+        return call.arguments().getFirst();
+      }
+    }
+    return column;
   }
 
   private @Nullable Spread unfiltered(Plan.Scan scan, Column column) {

@@ -91,6 +91,11 @@ public final class Explain {
     return lines;
   }
 
+  /** An expression as EXPLAIN prints it, with its columns by their names. */
+  public static String text(Expr expr) {
+    return new ExprText(List.of(), false).of(expr);
+  }
+
   @FormatMethod
   static String format(String pattern, Object... arguments) {
     return String.format(Locale.ROOT, pattern, arguments);
