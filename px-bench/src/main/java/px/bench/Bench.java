@@ -165,6 +165,41 @@ public final class Bench {
     return report.finish();
   }
 
+  @Command(description = "pgbench -S through px, beside PgBouncer and the primary itself.")
+  int relay(
+      @Option(names = "--clients", defaultValue = "8", description = "How many (8).") int clients,
+      @Option(names = "--seconds", defaultValue = "5", description = "Of each run (5).")
+          int seconds,
+      @Option(names = "--runs", defaultValue = "3", description = "Of each way (3).") int runs,
+      @Option(
+              names = "--modes",
+              split = ",",
+              defaultValue = "simple,prepared",
+              description = "pgbench's query modes (simple,prepared).")
+          List<String> modes)
+      throws Exception {
+    Target target = Target.fromEnvironment("pgbench", OptionalInt.empty());
+    new Relay(target, clients, seconds, runs, progress, report).measure(modes);
+    return report.finish();
+  }
+
+  @Command(description = "The coordinator's memory under a huge result, and with idle connections.")
+  int memory(
+      @Option(names = "--gigabytes", defaultValue = "5", description = "The result's size (5).")
+          int gigabytes,
+      @Option(names = "--connections", defaultValue = "1000", description = "Idle ones (1000).")
+          int connections,
+      @Option(
+              names = "--pid",
+              defaultValue = "${env:PX_COORDINATOR_PID}",
+              description = "The coordinator's process (the cluster's).")
+          long pid)
+      throws Exception {
+    Target target = Target.fromEnvironment("postgres", OptionalInt.empty());
+    new FlatMemory(target, pid, progress, report).measure(gigabytes, connections);
+    return report.finish();
+  }
+
   @Command(description = "Only load TPC-H, into the database that the PG* variables name.")
   void load(
       @Option(names = "--scale", defaultValue = "1", description = "From 0.01 (1).") double scale)
