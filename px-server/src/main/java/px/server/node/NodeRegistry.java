@@ -3,6 +3,7 @@ package px.server.node;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,12 +21,15 @@ import px.motion.Link;
 public final class NodeRegistry {
   private static final Logger LOG = LoggerFactory.getLogger(NodeRegistry.class);
 
+  private static final Duration LOG_PERIOD = Duration.ofSeconds(10);
+
   /** The primary's name, unless its worker's file gives another. */
   public static final String PRIMARY = "node1";
 
   private final LongSupplier primaryPosition;
   private final Supplier<Cpu> coordinatorCpu;
   private final Map<String, Node> everSeen = new HashMap<>();
+  private final Map<String, Long> loggedAt = new HashMap<>();
   private int lastOrdinal;
   private volatile List<Node> nodes = List.of();
 
@@ -89,6 +93,16 @@ public final class NodeRegistry {
       LOG.info("{} has left", node.name());
     } else {
       LOG.warn("{} is offline: {}", node.name(), reason);
+    }
+  }
+
+  /** Logs that a query had to go on without a node; each query may, so not every time. */
+  public synchronized void leftOut(String name, String reason) {
+    long now = System.nanoTime();
+    Long last = loggedAt.get(name);
+    if (last == null || now - last > LOG_PERIOD.toNanos()) {
+      loggedAt.put(name, now);
+      LOG.warn("queries go on without {}: {}", name, reason);
     }
   }
 

@@ -12,8 +12,6 @@ import java.util.Queue;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import px.catalog.SqlError;
 import px.catalog.SqlState;
 import px.catalog.Unsupported;
@@ -35,7 +33,7 @@ import px.server.schedule.QueryStatus.State;
  * until it is whole and verified, and a long one until every worker has its locks.
  */
 public final class QueryRun implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(QueryRun.class);
+
   private static final int HELD_BYTES = 32 << 10;
 
   @SuppressWarnings("StaticAssignmentOfThrowable") // Only copies of it are thrown.
@@ -290,7 +288,7 @@ public final class QueryRun implements AutoCloseable {
           };
       case Failure.NodeLost(String process, String why) -> {
         String node = nodeOf(failed, process);
-        LOG.warn("query {} leaves {} out: {}", id, node, why);
+        launcher.registry().leftOut(node, why);
         synchronized (this) {
           throwIfAborted();
           if (leftOut.put(node, why) != null) {
