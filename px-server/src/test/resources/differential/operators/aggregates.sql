@@ -1,0 +1,25 @@
+-- Grouping by each form of key, and sums that outgrow 64 bits or change scale on the way.
+CREATE TABLE t AS
+SELECT g AS id, nullif(g % 9, 4) AS small, hashint8(g % 3000)::bigint * 4000000000 AS far,
+       9000000000000000000 - g AS big, CASE WHEN g % 11 > 0 THEN 'word ' || g % 1500 END COLLATE "C" AS word,
+       CASE WHEN g < 4000 THEN (g % 50)::numeric WHEN g < 7000 THEN round(g / 7.0, g % 9)
+            ELSE 90000000000000000 + g % 3 END AS loose,
+       (g % 100 - 50) / 4::float8 AS f, (g % 30) * interval '1 day 5 minutes' AS span, g % 3 = 0 AS flag
+FROM generate_series(1, 9000) AS g;
+ANALYZE t;
+
+-- default route: engine
+SELECT count(*), count(small), sum(small), sum(big), avg(big), sum(loose), sum(f), sum(span), min(word), max(word) FROM t;
+SELECT count(*), sum(id), sum(loose), min(word), bool_or(flag), sum(span) FROM t WHERE id < 0;
+SELECT small, count(*), sum(big), sum(loose), avg(loose), min(f), max(span), bool_and(flag) FROM t GROUP BY 1;
+SELECT id / 3, sum(loose), sum(small), max(word) FROM t GROUP BY 1;
+SELECT far, count(*), sum(loose) FROM t GROUP BY 1;
+SELECT word, flag, small, count(*) FROM t GROUP BY 1, 2, 3;
+SELECT f, span, count(*) FROM t GROUP BY 1, 2;
+SELECT count(*), sum(c) FROM (SELECT count(*) AS c FROM t GROUP BY loose) s;
+SELECT small, count(*) FILTER (WHERE flag), sum(loose) FILTER (WHERE id < 9), min(word) FILTER (WHERE small > 2) FROM t GROUP BY 1;
+SELECT small, count(DISTINCT word), sum(DISTINCT id % 70), count(DISTINCT far) FILTER (WHERE flag), sum(id) FROM t GROUP BY 1;
+SELECT small, string_agg(word, nullif(small::text, '3') ORDER BY id DESC) FILTER (WHERE id < 90) FROM t GROUP BY 1;
+SELECT small, percentile_cont(0.37) WITHIN GROUP (ORDER BY f), percentile_disc(0.5) WITHIN GROUP (ORDER BY word DESC),
+       percentile_disc(0) WITHIN GROUP (ORDER BY id)
+FROM t GROUP BY 1;
