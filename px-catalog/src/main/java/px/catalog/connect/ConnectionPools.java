@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /**
@@ -37,11 +38,19 @@ public final class ConnectionPools implements AutoCloseable {
   private static final Duration CHECKOUT_TIMEOUT = Duration.ofSeconds(3);
   private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
 
+  /** One thread trims all pools, however many databases there are. */
+  private static final ScheduledThreadPoolExecutor HOUSEKEEPER =
+      new ScheduledThreadPoolExecutor(1, Thread.ofPlatform().name("px-pools").daemon().factory());
+
   private final ServerAddress address;
   private final int size;
   private final Duration silenceLimit;
   private final Map<String, HikariDataSource> pools = new ConcurrentHashMap<>();
   private volatile boolean closed;
+
+  static {
+    HOUSEKEEPER.setRemoveOnCancelPolicy(true);
+  }
 
   /** A pool's load, for metrics. */
   public record Usage(int active, int idle, int waiting) {}
@@ -139,6 +148,7 @@ public final class ConnectionPools implements AutoCloseable {
     config.setConnectionInitSql(SETTINGS);
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(0);
+    config.setScheduledExecutor(HOUSEKEEPER);
     config.setIdleTimeout(IDLE_TIMEOUT.toMillis());
     config.setConnectionTimeout(CHECKOUT_TIMEOUT.toMillis());
     config.setValidationTimeout(1000);

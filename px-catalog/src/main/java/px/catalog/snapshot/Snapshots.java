@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Catalogs;
@@ -95,6 +96,23 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
   /** A view of a database's catalog for one statement to be bound with. */
   public Catalog catalog(String database) {
     return catalogs.catalog(database);
+  }
+
+  /**
+   * Binds a statement with a view of the catalog. The view can be a moment behind the primary, so a
+   * refusal stands only if the view proves current; otherwise the statement is bound once more.
+   */
+  public <T> T bind(String database, Function<Catalog, T> binder) {
+    Catalog catalog = catalog(database);
+    try {
+      return binder.apply(catalog);
+    } catch (Unsupported refusal) {
+      awaitFlushed(wal.epoch());
+      if (catalog.isCurrent()) {
+        throw refusal;
+      }
+      return binder.apply(catalog(database));
+    }
   }
 
   /** Connections to the primary as the coordinator's role, for short statements. */
@@ -224,20 +242,26 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
     if (query != null) {
       query.noteReplicaRead();
     }
-    Positions positions;
-    try (Connection connection = brief.connect()) {
-      positions = positions(connection, epoch);
-    } catch (SQLException e) {
-      throw Failures.of("read the primary's WAL position", e);
-    }
+    Positions positions = awaitFlushed(epoch);
     String snapshot = request.primarySnapshot();
-    epoch.map().await(positions.flushed(), MAP_WAIT);
     long cut = snapshot == null ? 0 : epoch.map().cut(snapshot, catchUp(epoch, positions));
     Catalog catalog = catalog(request.database());
     request
         .tables()
         .forEach(table -> requireFingerprint(catalog, table.oid(), table.fingerprint()));
     return cut;
+  }
+
+  /** Waits for the map to hold all that the primary has flushed. */
+  private Positions awaitFlushed(Epoch epoch) {
+    Positions positions;
+    try (Connection connection = brief.connect()) {
+      positions = positions(connection, epoch);
+    } catch (SQLException e) {
+      throw Failures.of("read the primary's WAL position", e);
+    }
+    epoch.map().await(positions.flushed(), MAP_WAIT);
+    return positions;
   }
 
   private static void requireFingerprint(Catalog catalog, int oid, long fingerprint) {

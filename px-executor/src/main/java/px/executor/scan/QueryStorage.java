@@ -114,7 +114,8 @@ public final class QueryStorage implements Tables, AutoCloseable {
     if (local) {
       reader.local().close();
     }
-    if (primary) {
+    // A replica connection that opens later may find blocks that have changed since.
+    if (local || primary) {
       reader.primary().close();
     }
   }

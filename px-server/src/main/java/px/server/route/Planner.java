@@ -76,7 +76,10 @@ final class Planner {
   }
 
   Bound bind() {
-    Catalog catalog = engine.snapshots().catalog(request.database());
+    return engine.snapshots().bind(request.database(), this::bind);
+  }
+
+  private Bound bind(Catalog catalog) {
     Reading.Prepared prepared = reading.prepared();
     List<Integer> types = prepared == null ? probe.parameterTypes() : prepared.parameterTypes();
     var session = new Session(probe.searchPath(), types, select -> evaluate(catalog, select));

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -30,6 +31,7 @@ import px.catalog.snapshot.StaleCatalog;
 import px.server.testing.Await;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
+import px.server.testing.Unchecked;
 
 /** What the change map counts, and the traps that writers and DDL set for a reader. */
 class SnapshotProtocolTest {
@@ -247,6 +249,24 @@ class SnapshotProtocolTest {
     write(ddl);
     assertThatThrownBy(() -> protocol.snapshots.take(catalog, tables, null))
         .isInstanceOf(StaleCatalog.class);
+  }
+
+  @Test
+  void aRefusalThatComesOfAStaleCatalogIsNotFinal() {
+    protocol.relation("t");
+    List<Integer> seen = new ArrayList<>();
+    int bound =
+        protocol.snapshots.bind(
+            DATABASE,
+            catalog -> {
+              seen.add(Protocol.find(catalog, "t").oid());
+              if (seen.size() == 1) {
+                Unchecked.run(() -> write(TABLE));
+                throw new Unsupported("stale");
+              }
+              return seen.getLast();
+            });
+    assertThat(bound).isEqualTo(protocol.relation("t").oid()).isNotEqualTo(seen.getFirst());
   }
 
   @Test
