@@ -25,11 +25,11 @@ final class CaseEvaluator implements Evaluator {
     results = new Evaluator[whens + 1];
     merger = new Merger(choice.type().kind(), whens + 1);
     for (int i = 0; i < whens; i++) {
-      conditionScopes[i] = scope.narrower();
+      conditionScopes[i] = scope.ofStep(i);
       conditions[i] = conditionScopes[i].condition(choice.whens().get(i).condition(), true);
     }
     for (int i = 0; i <= whens; i++) {
-      resultScopes[i] = scope.narrower();
+      resultScopes[i] = scope.ofStep(i + 1);
       results[i] =
           resultScopes[i].evaluator(
               i < whens ? choice.whens().get(i).result() : choice.otherwise());

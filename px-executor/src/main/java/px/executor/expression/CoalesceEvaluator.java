@@ -16,7 +16,7 @@ final class CoalesceEvaluator implements Evaluator {
     operands = new Evaluator[scopes.length];
     merger = new Merger(coalesce.type().kind(), scopes.length);
     for (int i = 0; i < scopes.length; i++) {
-      scopes[i] = scope.narrower();
+      scopes[i] = scope.ofStep(i);
       operands[i] = scopes[i].evaluator(coalesce.operands().get(i));
     }
   }

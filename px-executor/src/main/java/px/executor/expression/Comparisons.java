@@ -15,6 +15,8 @@ import px.plan.value.Digits;
 
 /** Conditions that compare two expressions. */
 final class Comparisons {
+  private final long[] scratch = new long[Batch.CAPACITY];
+
   private Comparisons() {}
 
   static boolean isDateAgainstTimestamp(Kind kind, Kind other) {
@@ -33,8 +35,10 @@ final class Comparisons {
     }
     Evaluator left = comparable(test.left(), test.right().type().kind(), scope);
     Evaluator right = comparable(test.right(), test.left().type().kind(), scope);
+    var comparisons = new Comparisons();
     return (batch, rows) ->
-        select(operator, left.evaluate(batch), right.evaluate(batch), batch.size(), rows);
+        comparisons.select(
+            operator, left.evaluate(batch), right.evaluate(batch), batch.size(), rows);
   }
 
   /** An operand, in the family of the kind that it faces. */
@@ -56,7 +60,7 @@ final class Comparisons {
     };
   }
 
-  static int select(Comparison operator, Vector a, Vector b, int count, int[] rows) {
+  private int select(Comparison operator, Vector a, Vector b, int count, int[] rows) {
     if (operator == Comparison.DISTINCT || operator == Comparison.NOT_DISTINCT) {
       return selectSame(operator == Comparison.NOT_DISTINCT, a, b, count, rows);
     }
@@ -69,42 +73,49 @@ final class Comparisons {
     if (!Bounds.fitsTimes(a, f, count) || !Bounds.fitsTimes(b, g, count)) {
       return selectValues(operator, a, b, count, rows);
     }
-    long[] x = a.words();
-    long[] y = b.words();
+    long[] x = rescale(a, f, count);
+    long[] y = rescale(b, g, count);
     int kept =
         switch (operator) {
-          case LESS -> selectLess(x, f, y, g, 0, count, rows);
-          case GREATER -> selectLess(y, g, x, f, 0, count, rows);
-          case GREATER_OR_EQUAL -> selectLess(x, f, y, g, 1, count, rows);
-          case LESS_OR_EQUAL -> selectLess(y, g, x, f, 1, count, rows);
-          default -> selectDifferent(x, f, y, g, operator == Comparison.EQUAL ? 1 : 0, count, rows);
+          case LESS -> selectLess(x, y, 0, count, rows);
+          case GREATER -> selectLess(y, x, 0, count, rows);
+          case GREATER_OR_EQUAL -> selectLess(x, y, 1, count, rows);
+          case LESS_OR_EQUAL -> selectLess(y, x, 1, count, rows);
+          default -> selectDifferent(x, y, operator == Comparison.EQUAL ? 1 : 0, count, rows);
         };
     return Rows.dropNulls(b, rows, Rows.dropNulls(a, rows, kept));
   }
 
-  private static int selectLess(
-      long[] x, long f, long[] y, long g, int flip, int count, int[] rows) {
-    int kept = 0;
-    for (int row = 0; row < count; row++) {
-      long left = x[row] * f;
-      long right = y[row] * g;
-      // The sign of half the difference, which cannot overflow.
-      long half = (left >> 1) - (right >> 1) - (~left & right & 1);
-      rows[kept] = row;
-      kept += (int) (half >>> 63) ^ flip;
+  /** Only the side with the smaller scale has a factor, so one buffer serves. */
+  private long[] rescale(Vector vector, long factor, int count) {
+    long[] words = vector.words();
+    if (factor == 1) {
+      return words;
     }
-    return kept;
+    for (int row = 0; row < count; row++) {
+      scratch[row] = words[row] * factor;
+    }
+    return scratch;
   }
 
-  private static int selectDifferent(
-      long[] x, long f, long[] y, long g, int flip, int count, int[] rows) {
-    int kept = 0;
+  /** Flags the rows first, in a loop that the compiler vectorises. */
+  private int selectLess(long[] x, long[] y, int flip, int count, int[] rows) {
+    long[] flags = scratch;
     for (int row = 0; row < count; row++) {
-      long difference = x[row] * f - y[row] * g;
-      rows[kept] = row;
-      kept += (int) ((difference | -difference) >>> 63) ^ flip;
+      long left = x[row];
+      long right = y[row];
+      // The sign of the difference, unless the signs differ and it may overflow.
+      flags[row] = ((left & ~right) | (~(left ^ right) & (left - right))) >>> 63;
     }
-    return kept;
+    return Rows.whereOdd(flags, flip, count, rows);
+  }
+
+  private int selectDifferent(long[] x, long[] y, int flip, int count, int[] rows) {
+    long[] flags = scratch;
+    for (int row = 0; row < count; row++) {
+      flags[row] = ((x[row] - y[row]) | (y[row] - x[row])) >>> 63;
+    }
+    return Rows.whereOdd(flags, flip, count, rows);
   }
 
   private static int selectSame(boolean wanted, Vector a, Vector b, int count, int[] rows) {

@@ -5,6 +5,7 @@ import java.util.List;
 import px.executor.vector.Batch;
 import px.executor.vector.Vector;
 import px.plan.Expr;
+import px.plan.Exprs;
 
 /** Chooses the condition for each kind of node. NOT is pushed down to the leaves. */
 final class Conditions {
@@ -18,6 +19,9 @@ final class Conditions {
       case Expr.Or(List<Expr> terms) -> wanted ? any(terms, true, scope) : all(terms, false, scope);
       case Expr.Compare compare -> Comparisons.condition(compare, wanted, scope);
       case Expr.InList in -> InListCondition.of(in, wanted, scope);
+      case Expr.Coalesce(List<Expr> operands, _)
+          when wanted && operands.size() == 2 && operands.getLast().equals(Exprs.FALSE) ->
+          scope.condition(operands.getFirst(), true);
       case Expr.IsNull(Expr operand) -> {
         Evaluator value = scope.evaluator(operand);
         yield (batch, rows) -> Rows.whereNull(value.evaluate(batch), wanted, batch.size(), rows);
@@ -31,14 +35,8 @@ final class Conditions {
 
   /** The rows of a boolean vector that hold the wanted value. */
   static int where(Vector booleans, boolean wanted, int count, int[] rows) {
-    long[] words = booleans.words();
-    int flip = wanted ? 0 : 1;
-    int kept = 0;
-    for (int row = 0; row < count; row++) {
-      rows[kept] = row;
-      kept += ((int) words[row] ^ flip) & 1;
-    }
-    return Rows.dropNulls(booleans, rows, kept);
+    return Rows.dropNulls(
+        booleans, rows, Rows.whereOdd(booleans.words(), wanted ? 0 : 1, count, rows));
   }
 
   private record Step(Scope scope, Condition condition) {}
@@ -47,7 +45,7 @@ final class Conditions {
   private static Condition all(List<Expr> terms, boolean wanted, Scope scope) {
     List<Step> steps = new ArrayList<>();
     for (int next = 0; next < terms.size(); ) {
-      Scope own = steps.isEmpty() ? scope : scope.narrower();
+      Scope own = steps.isEmpty() ? scope : scope.ofStep(next);
       int bounds = wanted ? RangeCondition.leadingBounds(terms.subList(next, terms.size())) : 0;
       Condition condition =
           bounds > 1
@@ -77,7 +75,7 @@ final class Conditions {
   private static Condition any(List<Expr> terms, boolean wanted, Scope scope) {
     Step[] steps = new Step[terms.size()];
     for (int i = 0; i < steps.length; i++) {
-      Scope own = scope.narrower();
+      Scope own = scope.ofStep(i);
       steps[i] = new Step(own, own.condition(terms.get(i), wanted));
     }
     int[] failed = new int[Batch.CAPACITY];

@@ -26,6 +26,7 @@ final class InListCondition implements Condition {
   /** Positions of constants plus one, by open addressing. */
   private int[] table = new int[0];
 
+  private long[] constantHashes = new long[0];
   private long[] hashes = new long[0];
 
   private InListCondition(Evaluator operand, Vector constants, int size, boolean wanted) {
@@ -80,6 +81,7 @@ final class InListCondition implements Condition {
     table = new int[Integer.highestOneBit(size) * 8];
     hashes = new long[Math.max(size, Batch.CAPACITY)];
     Hashes.add(constants, size, hashes);
+    constantHashes = Arrays.copyOf(hashes, size);
     for (int i = 0; i < size; i++) {
       table[slotOf(constants, i)] = i + 1;
     }
@@ -89,7 +91,9 @@ final class InListCondition implements Condition {
   private int slotOf(Vector vector, int row) {
     int mask = table.length - 1;
     int slot = (int) hashes[row] & mask;
-    while (table[slot] != 0 && Values.compare(vector, row, constants, table[slot] - 1) != 0) {
+    while (table[slot] != 0
+        && (constantHashes[table[slot] - 1] != hashes[row]
+            || Values.compare(vector, row, constants, table[slot] - 1) != 0)) {
       slot = (slot + 1) & mask;
     }
     return slot;

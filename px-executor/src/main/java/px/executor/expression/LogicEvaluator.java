@@ -24,7 +24,7 @@ final class LogicEvaluator implements Evaluator {
     this.terms = new Evaluator[exprs.size()];
     this.decisive = decisive;
     for (int i = 0; i < terms.length; i++) {
-      scopes[i] = scope.narrower();
+      scopes[i] = scope.ofStep(i);
       terms[i] = scopes[i].evaluator(exprs.get(i));
     }
   }

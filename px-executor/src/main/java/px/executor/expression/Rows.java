@@ -32,6 +32,16 @@ final class Rows {
     return kept;
   }
 
+  /** The rows whose word is odd; if {@code flip} is 1, the others. */
+  static int whereOdd(long[] words, int flip, int count, int[] rows) {
+    int kept = 0;
+    for (int row = 0; row < count; row++) {
+      rows[kept] = row;
+      kept += ((int) words[row] ^ flip) & 1;
+    }
+    return kept;
+  }
+
   /** The rows that are NULL, or else those that are not. */
   static int whereNull(Vector vector, boolean wanted, int count, int[] rows) {
     boolean[] nulls = vector.nulls();

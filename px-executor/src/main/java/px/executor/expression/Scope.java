@@ -15,15 +15,18 @@ import px.plan.Exprs;
 
 /**
  * Expressions that are evaluated over the same rows, and so can share results. What only some rows
- * reach (a CASE branch, a later term of AND) is compiled in a {@link #narrower} scope, which sees
- * those rows as a dense batch of their own. That is why no kernel needs a selection vector, and why
- * none fails on a row that a guard kept from it.
+ * reach (a CASE branch, a later term of AND) is compiled in the scope {@link #ofStep of a step},
+ * which sees those rows as a dense batch of their own. That is why no kernel needs a selection
+ * vector, and why none fails on a row that a guard kept from it.
  */
 final class Scope {
   private final Environment environment;
   private final List<Column> layout;
   private final boolean usesDictionaries;
-  private final Map<Expr, Evaluator> evaluators = new HashMap<>();
+  private final Map<Expr, OncePerBatch> evaluators = new HashMap<>();
+  private @Nullable Scope wider;
+  private boolean seesAllRows;
+  private int[] rowsOfWider = new int[0];
   private @Nullable Selection selection;
   private long batches;
 
@@ -37,8 +40,12 @@ final class Scope {
     return environment;
   }
 
-  Scope narrower() {
-    return new Scope(environment, layout, usesDictionaries);
+  /** The scope of one of several steps, of which the first sees all rows and later ones fewer. */
+  Scope ofStep(int step) {
+    var scope = new Scope(environment, layout, usesDictionaries);
+    scope.wider = this;
+    scope.seesAllRows = step == 0;
+    return scope;
   }
 
   /** Starts on a batch, which it returns. */
@@ -47,8 +54,9 @@ final class Scope {
     return batch;
   }
 
-  /** Starts on some of a batch's rows, and returns them as a batch. */
+  /** Starts on some of the wider scope's rows, in ascending order, and returns them as a batch. */
   Batch enter(Batch batch, int[] rows, int count) {
+    rowsOfWider = rows;
     if (count == batch.size()) {
       return enter(batch);
     }
@@ -67,18 +75,22 @@ final class Scope {
   }
 
   Evaluator evaluator(Expr expr) {
+    if (wider != null && seesAllRows) {
+      return wider.evaluator(expr);
+    }
     if (expr instanceof Column column) {
       int channel = channelOf(column);
       return batch -> batch.vector(channel);
     }
-    Evaluator known = evaluators.get(expr);
+    OncePerBatch known = evaluators.get(expr);
     if (known == null) {
       Column column = dictionaryCandidate(expr);
       known =
           new OncePerBatch(
               column == null
                   ? Evaluators.compile(expr, this)
-                  : new DictionaryEvaluator(expr, column, this));
+                  : new DictionaryEvaluator(expr, column, this),
+              wider == null || expr instanceof Expr.Const ? null : wider.evaluators.get(expr));
       evaluators.put(expr, known);
     }
     return known;
@@ -114,22 +126,39 @@ final class Scope {
     };
   }
 
+  /** Keeps a result for the batch, and takes it from the wider scope if that has it already. */
   private final class OncePerBatch implements Evaluator {
     private final Evaluator evaluator;
+    private final @Nullable OncePerBatch ofWider;
+    private @Nullable Vector gathered;
     private @Nullable Vector result;
     private long resultBatch;
 
-    OncePerBatch(Evaluator evaluator) {
+    OncePerBatch(Evaluator evaluator, @Nullable OncePerBatch ofWider) {
       this.evaluator = evaluator;
+      this.ofWider = ofWider;
+    }
+
+    @Nullable Vector current() {
+      return resultBatch == batches ? result : null;
     }
 
     @Override
     public Vector evaluate(Batch batch) {
       if (result == null || resultBatch != batches) {
-        result = evaluator.evaluate(batch);
+        Vector all = ofWider == null ? null : ofWider.current();
+        result = all == null ? evaluator.evaluate(batch) : narrow(all, batch.size());
         resultBatch = batches;
       }
       return result;
+    }
+
+    private Vector narrow(Vector all, int count) {
+      if (gathered == null) {
+        gathered = new Vector(all.kind());
+      }
+      gathered.gather(all, rowsOfWider, count);
+      return gathered;
     }
   }
 }

@@ -5,8 +5,8 @@ import px.executor.vector.Vector;
 import px.plan.Kind;
 
 /**
- * Adds, subtracts or multiplies integers and compact numerics in loops without checks, once the
- * operands' bounds have shown that nothing can overflow. Otherwise it hands over to an exact
+ * Adds, subtracts or multiplies integers, dates and compact numerics in loops without checks, once
+ * the operands' bounds have shown that nothing can overflow. Otherwise it hands over to an exact
  * kernel.
  */
 final class Arithmetic implements Kernel {
@@ -22,7 +22,7 @@ final class Arithmetic implements Kernel {
 
   Arithmetic(Operator operator, Kind result, Kernel exact) {
     this.operator = operator;
-    this.limits = Bounds.of(result);
+    this.limits = result == Kind.DATE ? Bounds.FINITE_DATES : Bounds.of(result);
     this.exact = exact;
   }
 
@@ -47,6 +47,9 @@ final class Arithmetic implements Kernel {
   }
 
   private boolean apply(Vector a, Bounds x, Vector b, Bounds y, int count, Vector out) {
+    if (mayBeInfinite(a, x) || mayBeInfinite(b, y)) {
+      return false;
+    }
     boolean done =
         operator == Operator.MULTIPLY
             ? multiply(a, x, b, y, count, out)
@@ -58,6 +61,10 @@ final class Arithmetic implements Kernel {
       }
     }
     return done;
+  }
+
+  private static boolean mayBeInfinite(Vector vector, Bounds bounds) {
+    return vector.kind() == Kind.DATE && !bounds.isWithin(Bounds.FINITE_DATES);
   }
 
   private int resultScale(int left, int right) {

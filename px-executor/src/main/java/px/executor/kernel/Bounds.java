@@ -2,10 +2,13 @@ package px.executor.kernel;
 
 import px.executor.vector.Vector;
 import px.plan.Kind;
+import px.plan.value.Calendar;
 
 /** A range of words. Arithmetic on ranges gives {@link #ANY} where it could overflow. */
 public record Bounds(long min, long max) {
   static final Bounds ANY = new Bounds(Long.MIN_VALUE, Long.MAX_VALUE);
+
+  static final Bounds FINITE_DATES = new Bounds(Calendar.MIN_DATE, Calendar.END_DATE - 1);
 
   static Bounds of(Kind kind) {
     return switch (kind) {
@@ -31,9 +34,11 @@ public record Bounds(long min, long max) {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
     for (int row = 0; row < count; row++) {
-      if (nulls == null || !nulls[row]) {
-        min = Math.min(min, words[row]);
-        max = Math.max(max, words[row]);
+      long word = words[row];
+      // Soon rarely true, so the branch is cheaper than a minimum and a maximum.
+      if ((word < min || word > max) && (nulls == null || !nulls[row])) {
+        min = Math.min(min, word);
+        max = Math.max(max, word);
       }
     }
     return min <= max ? new Bounds(min, max) : new Bounds(0, 0);

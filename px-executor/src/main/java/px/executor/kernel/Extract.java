@@ -33,12 +33,14 @@ final class Extract implements Kernel {
   private final Kind source;
   private final Zone zone;
   private final int scale;
+  private final DayCache ofDate;
   private final Kernel withInfinities = RowKernels.toNumeric((in, row) -> anyNumeric(in[1], row));
 
   private Extract(TimeField field, Kind source, Zone zone) {
     this.field = field;
     this.source = source;
     this.zone = zone;
+    this.ofDate = new DayCache(field::ofDate);
     this.scale =
         switch (field) {
           case SECOND -> 6;
@@ -86,6 +88,16 @@ final class Extract implements Kernel {
       }
       return;
     }
+    if (source == Kind.DATE
+        && field != TimeField.EPOCH
+        && Bounds.of(values).isWithin(Bounds.FINITE_DATES)) {
+      long[] days = values.words();
+      for (int row = 0; row < count; row++) {
+        words[row] = ofDate.get(days[row]);
+      }
+      RowKernels.measure(out, count);
+      return;
+    }
     for (int row = 0; row < count; row++) {
       if (isInfinite(values, row)) {
         withInfinities.apply(arguments, count, out);
@@ -116,9 +128,7 @@ final class Extract implements Kernel {
     long word = values.words()[row];
     return switch (source) {
       case DATE ->
-          field == TimeField.EPOCH
-              ? (word + UNIX_EPOCH_DAYS) * SECONDS_PER_DAY
-              : field.ofDate(word);
+          field == TimeField.EPOCH ? (word + UNIX_EPOCH_DAYS) * SECONDS_PER_DAY : ofDate.get(word);
       case TIME -> field == TimeField.EPOCH ? word : field.ofClock(word);
       case INTERVAL -> ofInterval(IntervalKernels.read(values, row));
       default -> ofTimestamp(word);
@@ -132,7 +142,7 @@ final class Extract implements Kernel {
     long local = Timestamps.toLocal(timestamp, zone);
     return field.isOfClock()
         ? field.ofClock(Calendar.timeOf(local))
-        : field.ofDate(Calendar.dateOf(local));
+        : ofDate.get(Calendar.dateOf(local));
   }
 
   private long ofInterval(Interval span) {

@@ -43,6 +43,15 @@ final class LikePattern {
     return new LikePattern(runs.toArray(byte[][]::new), hasUnderscore);
   }
 
+  /** Bytes that every match contains and that would otherwise be searched for; perhaps none. */
+  byte[] clue() {
+    byte[] longest = {};
+    for (int i = 1; i < runs.length - 1 && !hasUnderscore; i++) {
+      longest = runs[i].length > longest.length ? runs[i] : longest;
+    }
+    return longest;
+  }
+
   boolean matches(byte[] text, int from, int to) {
     int at = matchAt(runs[0], text, from, to);
     int last = runs.length - 1;

@@ -8,6 +8,7 @@ import static px.executor.kernel.RowKernels.word;
 
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
+import px.executor.kernel.Arithmetic.Operator;
 import px.plan.Comparison;
 import px.plan.Kind;
 import px.plan.value.Calendar;
@@ -74,10 +75,19 @@ final class TimeKernels {
   }
 
   private static void registerArithmetic(Registry registry) {
-    registry.add("date_pli", _ -> ofWords(TimeKernels::addDays));
+    registry.add(
+        "date_pli", _ -> new Arithmetic(Operator.ADD, Kind.DATE, ofWords(TimeKernels::addDays)));
     registry.add("sql:integer_pl_date", _ -> swapped(ofWords(TimeKernels::addDays)));
-    registry.add("date_mii", _ -> ofWords((date, days) -> addDays(date, -days)));
-    registry.add("date_mi", _ -> ofWords((a, b) -> finiteDate(a) - finiteDate(b)));
+    registry.add(
+        "date_mii",
+        _ ->
+            new Arithmetic(
+                Operator.SUBTRACT, Kind.DATE, ofWords((date, days) -> addDays(date, -days))));
+    registry.add(
+        "date_mi",
+        _ ->
+            new Arithmetic(
+                Operator.SUBTRACT, Kind.INT4, ofWords((a, b) -> finiteDate(a) - finiteDate(b))));
     registry.add(
         "datetime_timestamp", _ -> ofWords((date, time) -> Timestamps.midnight(date) + time));
     registry.add(

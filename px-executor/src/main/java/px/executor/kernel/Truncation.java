@@ -8,17 +8,14 @@ import px.plan.value.Calendar;
 import px.plan.value.Interval;
 import px.plan.value.Zone;
 
-/**
- * {@code date_trunc} and {@code date_bin}. An instance remembers the last day that it truncated.
- */
+/** {@code date_trunc} and {@code date_bin}. */
 final class Truncation {
   private final TimeField field;
-  private @Nullable Zone lastZone;
-  private long lastDay;
-  private long lastResult;
+  private final DayCache firstMidnights;
 
   private Truncation(TimeField field) {
     this.field = field;
+    this.firstMidnights = new DayCache(day -> Timestamps.midnight(field.firstDay(day)));
   }
 
   static void register(Registry registry) {
@@ -51,13 +48,7 @@ final class Truncation {
     if (field.isOfClock()) {
       return timestamp - Math.floorMod(local, field.micros);
     }
-    long day = Calendar.dateOf(local);
-    if (day != lastDay || !zone.equals(lastZone)) {
-      lastResult = zone.toInstant(Timestamps.midnight(field.firstDay(day)));
-      lastDay = day;
-      lastZone = zone;
-    }
-    return lastResult;
+    return zone.toInstant(firstMidnights.get(Calendar.dateOf(local)));
   }
 
   private static long bin(Vector[] in, int row) {

@@ -66,18 +66,29 @@ final class Utf8 {
     long first = ONES * (needle[needleFrom] & 0xff);
     long last = ONES * (needle[needleTo - 1] & 0xff);
     int lastStart = to - length;
-    for (int at = from; at <= lastStart; at += Long.BYTES) {
-      long differences =
-          ((long) WORD.get(bytes, at) ^ first) | ((long) WORD.get(bytes, at + length - 1) ^ last);
-      long candidates = (differences - ONES) & ~differences & HIGH_BITS;
-      for (; candidates != 0; candidates &= candidates - 1) {
-        int start = at + Long.numberOfTrailingZeros(candidates) / 8;
-        if (start <= lastStart
-            && Arrays.equals(bytes, start, start + length, needle, needleFrom, needleTo)) {
-          return start;
-        }
+    for (int at = from; ; at++) {
+      at = findEnds(bytes, at, lastStart, first, last, length - 1);
+      if (at > lastStart) {
+        return -1;
+      }
+      if (Arrays.equals(bytes, at, at + length, needle, needleFrom, needleTo)) {
+        return at;
       }
     }
-    return -1;
+  }
+
+  /** The first place with one byte there and another so far on; past the last place if none. */
+  private static int findEnds(
+      byte[] bytes, int from, int lastStart, long first, long last, int gap) {
+    int end = lastStart + 1;
+    for (int at = from; at < end; at += Long.BYTES) {
+      long differences =
+          ((long) WORD.get(bytes, at) ^ first) | ((long) WORD.get(bytes, at + gap) ^ last);
+      long matches = (differences - ONES) & ~differences & HIGH_BITS;
+      if (matches != 0) {
+        return at + Long.numberOfTrailingZeros(matches) / 8;
+      }
+    }
+    return end;
   }
 }

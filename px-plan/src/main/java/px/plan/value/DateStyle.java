@@ -1,7 +1,5 @@
 package px.plan.value;
 
-import static px.plan.value.Calendar.HOUR;
-import static px.plan.value.Calendar.MINUTE;
 import static px.plan.value.Calendar.SECOND;
 
 import java.util.List;
@@ -93,17 +91,9 @@ public record DateStyle(Layout layout, boolean dayFirst) {
   }
 
   public static void writeTime(long micros, ValueBuffer out) {
-    out.putTwoDigits((int) (micros / HOUR));
-    writeWithinHour(micros % HOUR, out);
-  }
-
-  /** {@code :MM:SS} and any fraction. */
-  static void writeWithinHour(long micros, ValueBuffer out) {
-    out.put(':');
-    out.putTwoDigits((int) (micros / MINUTE));
-    out.put(':');
-    out.putTwoDigits((int) (micros % MINUTE / SECOND));
-    writeFraction(micros % SECOND, out);
+    int seconds = (int) (micros / SECOND);
+    out.putTriple(seconds / 3600, seconds / 60 % 60, seconds % 60, ':');
+    writeFraction(micros - seconds * SECOND, out);
   }
 
   static void writeFraction(long micros, ValueBuffer out) {
@@ -145,11 +135,13 @@ public record DateStyle(Layout layout, boolean dayFirst) {
     int month = Calendar.month(civil);
     int day = Calendar.day(civil);
     if (layout == Layout.ISO) {
-      writeYear(civil, out);
-      out.put('-');
-      out.putTwoDigits(month);
-      out.put('-');
-      out.putTwoDigits(day);
+      int year = yearOfEra(civil);
+      if (year < 10_000) {
+        out.putTwoDigits(year / 100);
+      } else {
+        out.putDecimal(year / 100);
+      }
+      out.putTriple(year % 100, month, day, '-');
       return;
     }
     char separator = layout == Layout.SQL ? '/' : layout == Layout.GERMAN ? '.' : '-';
@@ -162,8 +154,12 @@ public record DateStyle(Layout layout, boolean dayFirst) {
   }
 
   private static void writeYear(long civil, ValueBuffer out) {
-    long year = Calendar.year(civil);
-    out.putPadded(year > 0 ? year : 1 - year, 4);
+    out.putPadded(yearOfEra(civil), 4);
+  }
+
+  private static int yearOfEra(long civil) {
+    int year = (int) Calendar.year(civil);
+    return year > 0 ? year : 1 - year;
   }
 
   private static void writeEra(long civil, ValueBuffer out) {

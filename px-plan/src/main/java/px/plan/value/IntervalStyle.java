@@ -60,7 +60,11 @@ public enum IntervalStyle {
 
   private static void writeClock(long micros, int hourDigits, ValueBuffer out) {
     out.putPadded(Math.abs(micros / HOUR), hourDigits);
-    DateStyle.writeWithinHour(Math.abs(micros % HOUR), out);
+    out.put(':');
+    out.putTwoDigits((int) Math.abs(micros % HOUR / MINUTE));
+    out.put(':');
+    out.putTwoDigits((int) Math.abs(micros % MINUTE / SECOND));
+    DateStyle.writeFraction(Math.abs(micros % SECOND), out);
   }
 
   private static void writeSeconds(long micros, ValueBuffer out) {

@@ -55,7 +55,14 @@ public record Numeric(Form form, BigDecimal value) implements Comparable<Numeric
       return Double.isNaN(value) ? NAN : infinity((int) Math.signum(value));
     }
     MathContext context = new MathContext(digits, RoundingMode.HALF_EVEN);
-    return of(new BigDecimal(value).round(context).stripTrailingZeros());
+    // The shortest form rounds as the exact value does, unless it is itself a tie or subnormal.
+    BigDecimal shortest = BigDecimal.valueOf(value).stripTrailingZeros();
+    boolean isTie =
+        shortest.precision() == digits + 1
+            && Math.abs(shortest.unscaledValue().longValue() % 10) == 5;
+    BigDecimal source =
+        isTie || Math.abs(value) < Double.MIN_NORMAL ? new BigDecimal(value) : shortest;
+    return of(source.round(context).stripTrailingZeros());
   }
 
   private static Numeric infinity(int sign) {

@@ -145,6 +145,16 @@ public final class ValueBuffer {
     putShort(DIGIT_PAIRS[value]);
   }
 
+  /** Three numbers of two digits with a separator between them, as in a date or a time. */
+  void putTriple(int first, int second, int third, char separator) {
+    long separators = (long) separator << 40 | (long) separator << 16;
+    putLong(
+        (long) DIGIT_PAIRS[first] << 48
+            | (long) DIGIT_PAIRS[second] << 24
+            | DIGIT_PAIRS[third]
+            | separators);
+  }
+
   /** Exactly {@code count} digits of a value that has no more than that. */
   public void putDigits(long value, int count) {
     int start = extend(count);
