@@ -11,6 +11,7 @@ import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.Kind;
 import px.plan.Routine;
+import px.plan.SortKey;
 import px.plan.Type;
 
 /** A call of an aggregate whose inputs are still expressions. See {@link AggregateCall}. */
@@ -67,9 +68,17 @@ record Aggregate(
         arguments.stream().map(toColumn).toList(),
         distinct,
         passes == null ? null : inputs.column(passes),
-        function() == AggregateCall.Function.OTHER ? Order.keys(order, toColumn) : List.of(),
+        keys(toColumn),
         withinGroup,
         directArguments);
+  }
+
+  private List<SortKey> keys(Function<Expr, Column> toColumn) {
+    if (withinGroup) {
+      // These are arguments too, so even one that repeats must stay.
+      return order.stream().map(key -> key.on(toColumn.apply(key.value()))).toList();
+    }
+    return function() == AggregateCall.Function.OTHER ? Order.keys(order, toColumn) : List.of();
   }
 
   private static Expr guard(Expr input, @Nullable Column passes) {

@@ -54,9 +54,10 @@ final class ArrayValues {
   static Expr subscript(ExpressionBinder binder, Expression.Subscript subscript) {
     Binding binding = binder.binding();
     Expr array = binder.bind(subscript.value());
-    int element = binding.types.elementOf(array.type().oid());
+    boolean json = array.type().oid() == Oids.JSONB;
+    int element = json ? Oids.JSONB : binding.types.elementOf(array.type().oid());
     if (element == 0) {
-      throw new Unsupported("px takes subscripts of arrays only");
+      throw new Unsupported("px takes subscripts only of arrays and jsonb");
     }
     List<String> fragments = new ArrayList<>(List.of(""));
     List<Expr> arguments = new ArrayList<>(List.of(array));
@@ -68,7 +69,10 @@ final class ArrayValues {
         text += upper && index.slice() ? ":" : "";
         if (bound != null) {
           fragments.add(text);
-          arguments.add(binding.coercions.assign(binder.bind(bound), Type.INT4.oid()));
+          arguments.add(
+              json
+                  ? binder.value(bound)
+                  : binding.coercions.assign(binder.bind(bound), Type.INT4.oid()));
           text = "";
         }
       }

@@ -74,6 +74,7 @@ final class Binding {
   }
 
   BoundQuery finish(Plan root) {
+    overloads.requireNoneForDomainsInUse();
     return new BoundQuery(
         new QueryPlan(root, List.copyOf(shared)),
         columns,

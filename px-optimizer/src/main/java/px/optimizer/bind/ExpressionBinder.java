@@ -131,8 +131,8 @@ final class ExpressionBinder {
     if (number < 1 || number > declared.size()) {
       throw new Unsupported("there is no parameter $" + number);
     }
-    int base = binding.catalog.baseType(declared.get(number - 1)).oid();
-    Type type = binding.types.castTarget(base);
+    Type type = binding.types.of(declared.get(number - 1)).withTypmod(-1);
+    binding.types.requireConstructible(type.oid());
     return Literals.sql("$" + number + "::" + type.sqlName(), type);
   }
 

@@ -8,7 +8,9 @@ final class Oids {
   static final int BOOL = 16;
   static final int NAME = 19;
   static final int INT8 = 20;
+  static final int INT2VECTOR = 22;
   static final int TEXT = 25;
+  static final int OIDVECTOR = 30;
   static final int UNKNOWN = 705;
   static final int BPCHAR = 1042;
   static final int VARCHAR = 1043;
@@ -28,6 +30,7 @@ final class Oids {
   static final int ANYNONARRAY = 2776;
   static final int ANYENUM = 3500;
   static final int REGCONFIG = 3734;
+  static final int JSONB = 3802;
   static final int ANYRANGE = 3831;
   static final int ANYMULTIRANGE = 4537;
   static final int ANYCOMPATIBLE = 5077;

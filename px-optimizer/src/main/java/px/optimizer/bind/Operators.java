@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import px.catalog.Catalog;
@@ -12,6 +13,7 @@ import px.catalog.PgFunction;
 import px.catalog.PgOperator;
 import px.catalog.Unsupported;
 import px.optimizer.bind.Overloads.Candidate;
+import px.plan.Collation;
 import px.plan.Comparison;
 import px.plan.Expr;
 import px.plan.Kind;
@@ -69,14 +71,35 @@ final class Operators {
         return new Expr.Compare(comparison, sides.getFirst(), sides.getLast());
       }
     }
-    // PostgreSQL defines these in SQL, as another operator.
-    if (function.name().equals("textanycat") || function.name().equals("anytextcat")) {
-      return builtIn("||", asText(left), asText(right));
-    }
-    if (function.language().equals("sql") && operator.name().equals("+")) {
-      return builtIn("+", /* left= */ right, /* right= */ left);
-    }
-    return binding.routines.call(routine, resolved.operands(), resolved.result());
+    Expr.Call call = binding.routines.call(routine, resolved.operands(), resolved.result());
+    return definition(function, call).orElse(call);
+  }
+
+  /** What PostgreSQL computes an operator as, where that is made of ones that the engine knows. */
+  private Optional<Expr> definition(PgFunction function, Expr.Call call) {
+    Expr first = call.arguments().getFirst();
+    Expr last = call.arguments().getLast();
+    Collation collation = call.collation();
+    return switch (function.name()) {
+      case "textanycat", "anytextcat" -> Optional.of(builtIn("||", asText(first), asText(last)));
+      // One cached lower(x) then serves every pattern.
+      case "texticlike", "texticnlike" ->
+          collation == null || !collation.deterministic() || !Constants.isConstant(last)
+              ? Optional.empty()
+              : Optional.of(
+                  builtIn(
+                      function.name().equals("texticlike") ? "~~" : "!~~",
+                      lower(first, collation),
+                      lower(last, collation)));
+      default ->
+          function.language().equals("sql") && "+".equals(call.routine().operator())
+              ? Optional.of(builtIn("+", last, first))
+              : Optional.empty();
+    };
+  }
+
+  private Expr lower(Expr text, Collation collation) {
+    return binding.functions.builtIn("lower", List.of(binding.collations.state(text, collation)));
   }
 
   private Expr asText(Expr value) {

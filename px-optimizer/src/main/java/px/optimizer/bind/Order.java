@@ -31,8 +31,8 @@ record Order(Expr value, boolean descending, boolean nullsFirst) {
     return new Order(key.column(), key.descending(), key.nullsFirst());
   }
 
-  Order with(Expr other) {
-    return new Order(other, descending, nullsFirst);
+  SortKey on(Column column) {
+    return new SortKey(column, descending, nullsFirst);
   }
 
   /** The keys as columns. One that repeats an earlier key decides nothing, and is left out. */
@@ -40,7 +40,7 @@ record Order(Expr value, boolean descending, boolean nullsFirst) {
     Map<Column, SortKey> keys = new LinkedHashMap<>();
     for (Order order : orders) {
       Column column = toColumn.apply(order.value());
-      keys.putIfAbsent(column, new SortKey(column, order.descending(), order.nullsFirst()));
+      keys.putIfAbsent(column, order.on(column));
     }
     return List.copyOf(keys.values());
   }

@@ -2,8 +2,10 @@ package px.optimizer.bind;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import px.catalog.Catalog;
 import px.catalog.PgType;
@@ -22,6 +24,7 @@ final class Overloads {
 
   private final Binding binding;
   private final Catalog catalog;
+  private final Set<Integer> overloadedDomains = new HashSet<>();
 
   Overloads(Binding binding, Catalog catalog) {
     this.binding = binding;
@@ -30,20 +33,28 @@ final class Overloads {
 
   <T> Optional<Candidate<T>> exact(List<Candidate<T>> candidates, List<Integer> actual) {
     for (Candidate<T> candidate : candidates) {
-      refuseDomains(candidate, actual);
+      noteDomains(candidate, actual);
     }
     return candidates.stream().filter(each -> each.takes().equals(actual)).findFirst();
   }
 
-  /** The plan's types hide domains, so px cannot tell whether one made for a domain applies. */
-  private void refuseDomains(Candidate<?> candidate, List<Integer> actual) {
+  /** The plan's types hide domains, so px cannot tell where an overload for one applies. */
+  void requireNoneForDomainsInUse() {
+    for (int domain : overloadedDomains) {
+      if (binding.types.isUsed(domain)) {
+        throw new Unsupported(
+            "a function or operator is overloaded for domain " + catalog.type(domain).name());
+      }
+    }
+  }
+
+  private void noteDomains(Candidate<?> candidate, List<Integer> actual) {
     for (int i = 0; i < actual.size(); i++) {
       int declared = candidate.takes().get(i);
       if (!Catalog.isBuiltIn(declared)
           && declared != actual.get(i)
           && catalog.baseType(declared).oid() == actual.get(i)) {
-        throw new Unsupported(
-            "a function or operator is overloaded for domain " + catalog.type(declared).name());
+        overloadedDomains.add(declared);
       }
     }
   }

@@ -3,6 +3,7 @@ package px.optimizer.bind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Attribute;
 import px.catalog.Catalog;
@@ -60,6 +61,7 @@ final class Types {
     if (type.oid() != Oids.REGCONFIG) {
       requirePortable(type);
     }
+    Stream.of(type.element(), type.subtype()).filter(part -> part != 0).forEach(this::of);
     return new Type(
         type.oid(),
         type.kind() == PgType.Kind.ENUM ? Kind.ENUM : Type.kindOf(type.oid()),
@@ -67,6 +69,11 @@ final class Types {
         -1,
         collation(type.collation()),
         type.enumLabels());
+  }
+
+  /** Whether the query has a value of the type, or one that holds such values. */
+  boolean isUsed(int oid) {
+    return made.containsKey(oid);
   }
 
   Type text() {
@@ -80,7 +87,7 @@ final class Types {
         .withCollation(collation(column.collation()));
   }
 
-  /** The type that a cast names. No check of a domain may be skipped, or run by a service role. */
+  /** The type that a cast names. */
   Type named(TypeName name, List<String> searchPath) {
     String last = name.name().getLast();
     PgType found =
@@ -92,17 +99,22 @@ final class Types {
   }
 
   Type castTarget(int oid) {
+    requireConstructible(oid);
+    return of(oid);
+  }
+
+  /** No check of a domain may be skipped, or run by a service role. */
+  void requireConstructible(int oid) {
     for (PgType type = catalog.type(oid); !Catalog.isBuiltIn(type.oid()); ) {
       if (type.kind() == PgType.Kind.ENUM) {
         break;
       }
       int inner = type.isArray() ? type.element() : type.base();
-      if (inner == 0 || type.constrained()) {
+      if (inner == 0 || type.constrained() || type.collation() != catalog.type(inner).collation()) {
         throw new Unsupported("px does not make values of user-defined type " + type.name());
       }
       type = catalog.type(inner);
     }
-    return of(oid);
   }
 
   int arrayOf(int element) {
@@ -116,7 +128,8 @@ final class Types {
   /** The base type of an array's elements, or 0 if the type is no array. */
   int elementOf(int oid) {
     int element = catalog.type(oid).element();
-    return element == 0 ? 0 : catalog.baseType(element).oid();
+    boolean vector = oid == Oids.INT2VECTOR || oid == Oids.OIDVECTOR;
+    return element == 0 || vector ? 0 : catalog.baseType(element).oid();
   }
 
   boolean isCollatable(Type type) {
