@@ -56,21 +56,22 @@ final class Mirror {
       }
     }
     if (!behind.isEmpty()) {
-      versions.putAll(ask(snapshot, behind, false, null).tables());
+      versions.putAll(ask(snapshot, behind, false, null, 0).tables());
     }
     return versions;
   }
 
   /** Versions that cover every commit that a snapshot opened before this call can see. */
-  Refreshed afterOpening(QuerySnapshot snapshot, @Nullable String primarySnapshot) {
-    return ask(snapshot, snapshot.tables(), true, primarySnapshot);
+  Refreshed afterOpening(QuerySnapshot snapshot, @Nullable String primarySnapshot, long witness) {
+    return ask(snapshot, snapshot.tables(), true, primarySnapshot, witness);
   }
 
   private Refreshed ask(
       QuerySnapshot snapshot,
       List<Table> tables,
       boolean opened,
-      @Nullable String primarySnapshot) {
+      @Nullable String primarySnapshot,
+      long witness) {
     List<Known> before = new ArrayList<>();
     List<ChangeRequest.Wanted> wanted = new ArrayList<>();
     for (Table table : tables) {
@@ -88,9 +89,13 @@ final class Mirror {
                 snapshot.databaseOid(),
                 opened,
                 primarySnapshot,
+                witness,
                 wanted));
     if (reply.refusal() != null) {
       throw new Unsupported(reply.refusal());
+    }
+    if (reply.diverged()) {
+      throw ReplayWait.otherTimeline();
     }
     Map<Integer, FileVersions> versions = new HashMap<>();
     for (int i = 0; i < tables.size(); i++) {

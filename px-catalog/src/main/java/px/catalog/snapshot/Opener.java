@@ -96,7 +96,7 @@ final class Opener {
               "%08X".formatted(basis.timeline()))) {
             throw new Unsupported("the primary has changed");
           }
-          Mirror.Refreshed refreshed = mirror.afterOpening(basis, own);
+          Mirror.Refreshed refreshed = mirror.afterOpening(basis, own, 0);
           return new OpenSnapshot(transaction, false, refreshed.tables(), refreshed.cut());
         });
   }
@@ -123,13 +123,13 @@ final class Opener {
           local,
           snapshot,
           transaction -> {
-            long replayed = wait.await(transaction.connection(), snapshot);
+            ReplayWait.Replayed replayed = wait.await(transaction.connection(), snapshot);
             lock(transaction, snapshot, "");
             return new OpenSnapshot(
                 transaction,
                 false,
-                mirror.afterOpening(snapshot, null).tables(),
-                ownCut ? replayed : snapshot.cut());
+                mirror.afterOpening(snapshot, null, replayed.witness()).tables(),
+                ownCut ? replayed.lsn() : snapshot.cut());
           });
     } catch (SQLException e) {
       throw new ReplicaUnavailable(Failures.describe("open the query's tables on the replica", e));

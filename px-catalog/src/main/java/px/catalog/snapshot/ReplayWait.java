@@ -15,17 +15,17 @@ record ReplayWait(Duration limit, BooleanSupplier abandoned, LongConsumer waited
   private static final long FIRST_PAUSE_NANOS = 100_000;
   private static final long LONGEST_PAUSE_NANOS = 10_000_000;
 
-  /**
-   * Only pg_read_all_stats may see the receiver's timeline. The control file learns of a new
-   * timeline with the replica's next restartpoint at the latest.
-   */
   private static final String STATE =
       """
       SELECT pg_is_in_recovery(), pg_last_wal_replay_lsn()::text, system_identifier,
-             greatest((SELECT received_tli FROM pg_stat_wal_receiver), timeline_id, min_recovery_end_timeline)
+             greatest(timeline_id, min_recovery_end_timeline),
+             (extract(epoch FROM pg_last_xact_replay_timestamp() - '2000-01-01 00:00+00') * 1000000)::int8
       FROM pg_control_system(), pg_control_checkpoint(), pg_control_recovery();
       COMMIT
       """;
+
+  /** How far a replica has replayed; see {@link ChangeRequest} for the witness. */
+  record Replayed(long lsn, long witness) {}
 
   /** The worker's server is a primary. */
   static final class NotInRecovery extends RuntimeException {
@@ -40,12 +40,12 @@ record ReplayWait(Duration limit, BooleanSupplier abandoned, LongConsumer waited
    * Returns a position, at or past the snapshot's, that the replica has replayed. Leaves no
    * transaction open.
    */
-  long await(Connection connection, QuerySnapshot snapshot) throws SQLException {
+  Replayed await(Connection connection, QuerySnapshot snapshot) throws SQLException {
     long start = System.nanoTime();
     for (long pause = FIRST_PAUSE_NANOS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_NANOS)) {
       long waited = System.nanoTime() - start;
-      long replayed = Rows.one(connection, STATE, row -> replayed(row, snapshot));
-      if (replayed >= snapshot.lsn()) {
+      Replayed replayed = Rows.one(connection, STATE, row -> replayed(row, snapshot));
+      if (replayed.lsn() >= snapshot.lsn()) {
         waitedNanos.accept(waited);
         return replayed;
       }
@@ -54,24 +54,31 @@ record ReplayWait(Duration limit, BooleanSupplier abandoned, LongConsumer waited
           || Thread.currentThread().isInterrupted()) {
         throw new ReplicaUnavailable(
             "the replica was still %d bytes of WAL behind after %d ms"
-                .formatted(snapshot.lsn() - replayed, waited / 1_000_000));
+                .formatted(snapshot.lsn() - replayed.lsn(), waited / 1_000_000));
       }
       LockSupport.parkNanos(pause);
     }
   }
 
-  private static long replayed(ResultSet row, QuerySnapshot snapshot) throws SQLException {
+  private static Replayed replayed(ResultSet row, QuerySnapshot snapshot) throws SQLException {
     if (row.getLong(3) != snapshot.systemId()) {
       throw new ReplicaUnavailable("the replica belongs to another cluster");
     }
     if (!row.getBoolean(1)) {
       throw new NotInRecovery();
     }
-    if (row.getInt(4) != snapshot.timeline()) {
-      throw new ReplicaUnavailable(
-          "the replica is on timeline %d, and the primary on %d"
-              .formatted(row.getInt(4), snapshot.timeline()));
+    long lsn = Lsn.parse(row.getString(2));
+    if (row.getInt(4) == snapshot.timeline()) {
+      return new Replayed(lsn, 0);
     }
-    return Lsn.parse(row.getString(2));
+    // The control file may not show a new timeline for minutes, so an older one proves nothing.
+    if (row.getInt(4) > snapshot.timeline() || (lsn >= snapshot.lsn() && row.getLong(5) == 0)) {
+      throw otherTimeline();
+    }
+    return new Replayed(lsn, row.getLong(5));
+  }
+
+  static ReplicaUnavailable otherTimeline() {
+    return new ReplicaUnavailable("the replica is not on the primary's timeline");
   }
 }

@@ -92,7 +92,8 @@ final class ServiceTransaction implements AutoCloseable {
       connection.rollback();
       connection.close();
       return true;
-    } catch (SQLException e) {
+    } catch (SQLException | RuntimeException e) {
+      // The pool throws if it is closed meanwhile.
       log.debug("could not end a transaction", e);
       return false;
     }

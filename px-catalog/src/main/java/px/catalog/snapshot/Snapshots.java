@@ -200,9 +200,10 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
                   table ->
                       epoch.map().changesAfter(request.databaseOid(), table.file(), table.since()))
               .toList();
-      return new ChangeReply(null, through, cut, deltas);
+      boolean diverged = request.witness() != 0 && !epoch.map().hasEndTime(request.witness());
+      return new ChangeReply(null, through, cut, diverged, deltas);
     } catch (Unsupported e) {
-      return new ChangeReply(e.reason(), 0, 0, List.of());
+      return new ChangeReply(e.reason(), 0, 0, false, List.of());
     }
   }
 

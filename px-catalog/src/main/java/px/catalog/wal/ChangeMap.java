@@ -111,12 +111,18 @@ public final class ChangeMap {
     return Math.max(catalogChanges.getOrDefault(database, 0L), catalogChanges.getOrDefault(0, 0L));
   }
 
+  /** Whether one of this epoch's recent transactions ended in that very microsecond since 2000. */
+  public synchronized boolean hasEndTime(long time) {
+    return ring.hasEndTime(time);
+  }
+
   public synchronized long bytes() {
     return bytes;
   }
 
   synchronized void commit(TransactionEnd transaction, List<PendingChanges> changes, long end) {
     ring.add(transaction.xid(), end);
+    ring.addEndTime(transaction.xid(), transaction.time());
     for (PendingChanges pending : changes) {
       pending.forEach((file, from, to) -> raise(file, from, to, end));
     }
@@ -125,6 +131,10 @@ public final class ChangeMap {
     if (files.size() > limits.files()) {
       foldOldFiles();
     }
+  }
+
+  synchronized void abort(TransactionEnd transaction) {
+    ring.addEndTime(transaction.xid(), transaction.time());
   }
 
   /** A database was created, moved or dropped: all its blocks are new. */

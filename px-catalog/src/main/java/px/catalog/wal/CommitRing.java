@@ -1,14 +1,19 @@
 package px.catalog.wal;
 
 import com.google.common.base.Splitter;
+import com.google.common.primitives.Longs;
 import java.util.List;
 import px.catalog.Unsupported;
 
 /** Where recent top-level transactions committed, by transaction id. Ids here are 64 bits wide. */
 final class CommitRing {
+  private static final int RECENT_ENDS = 1 << 14;
+
   private final long startXid;
   private final int[] xids;
   private final long[] ends;
+  private final long[] endTimes = new long[RECENT_ENDS];
+  private int nextEndTime;
   private long newestXid;
 
   /** Every transaction from {@code startXid} on is seen whole; {@code size} is a power of two. */
@@ -19,8 +24,20 @@ final class CommitRing {
     this.ends = new long[size];
   }
 
+  /** Notes when a transaction of this epoch committed or aborted. */
+  void addEndTime(int narrowXid, long time) {
+    if (widen(narrowXid) >= startXid) {
+      endTimes[nextEndTime] = time;
+      nextEndTime = (nextEndTime + 1) % RECENT_ENDS;
+    }
+  }
+
+  boolean hasEndTime(long time) {
+    return Longs.contains(endTimes, time);
+  }
+
   void add(int narrowXid, long end) {
-    long xid = newestXid + (narrowXid - (int) newestXid);
+    long xid = widen(narrowXid);
     if (xid > newestXid - xids.length) {
       newestXid = Math.max(newestXid, xid);
       xids[slot(xid)] = narrowXid;
@@ -55,6 +72,10 @@ final class CommitRing {
       cut = Math.min(cut, justBefore(xid));
     }
     return cut;
+  }
+
+  private long widen(int xid) {
+    return newestXid + (xid - (int) newestXid);
   }
 
   private long justBefore(long xid) {

@@ -144,6 +144,8 @@ final class RecordDecoder implements RecordAssembler.Listener {
     outcome.subtransactions().forEach(xid -> takePending(xid, changes));
     if (commits) {
       map.commit(outcome, changes, end);
+    } else {
+      map.abort(outcome);
     }
   }
 

@@ -9,10 +9,15 @@ import java.util.Set;
 /**
  * What a commit or abort record says.
  *
+ * @param time in microseconds since 2000
  * @param catalogs the databases whose catalogs changed; 0 for the shared catalogs
  */
 record TransactionEnd(
-    int xid, List<Integer> subtransactions, List<Long> droppedFiles, Set<Integer> catalogs) {
+    int xid,
+    long time,
+    List<Integer> subtransactions,
+    List<Long> droppedFiles,
+    Set<Integer> catalogs) {
   private static final int HAS_DATABASE = 1;
   private static final int HAS_SUBTRANSACTIONS = 2;
   private static final int HAS_DROPPED_FILES = 4;
@@ -26,7 +31,7 @@ record TransactionEnd(
 
   /** Reads the record's main data, whose parts come in this order, each if its flag is set. */
   static TransactionEnd read(ByteBuffer data, int headerXid, boolean hasFlags, WalFormat format) {
-    data.getLong();
+    long time = data.getLong();
     int flags = hasFlags ? data.getInt() : 0;
     if ((flags & HAS_DATABASE) != 0) {
       data.getLong();
@@ -53,7 +58,7 @@ record TransactionEnd(
       data.position(data.position() + INVALIDATION_SIZE);
     }
     int xid = (flags & HAS_PREPARED_XID) != 0 ? data.getInt() : headerXid;
-    return new TransactionEnd(xid, subtransactions, droppedFiles, catalogs);
+    return new TransactionEnd(xid, time, subtransactions, droppedFiles, catalogs);
   }
 
   private static int count(ByteBuffer data, int flags, int part) {

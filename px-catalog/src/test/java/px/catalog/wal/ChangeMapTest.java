@@ -154,6 +154,6 @@ class ChangeMapTest {
   }
 
   private static TransactionEnd end(int xid) {
-    return new TransactionEnd(xid, List.of(), List.of(), Set.of());
+    return new TransactionEnd(xid, 0, List.of(), List.of(), Set.of());
   }
 }

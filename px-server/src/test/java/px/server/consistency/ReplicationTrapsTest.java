@@ -39,7 +39,7 @@ class ReplicationTrapsTest {
 
   @BeforeAll
   static void start() throws SQLException {
-    cluster = TestCluster.ownServers(2, Map.of());
+    cluster = TestCluster.ownServers(3, Map.of());
     on(1, "CREATE TABLE t AS SELECT i AS id, 0 AS n FROM generate_series(1, 1000) i");
     cluster.awaitReplay();
     protocol = new Protocol(cluster, DATABASE, 3);
@@ -138,6 +138,8 @@ class ReplicationTrapsTest {
   @Order(Integer.MAX_VALUE)
   void afterAFailoverLostCommitsAndTheOldTimelineAreNotRead() throws Exception {
     protocol.scan("t");
+    followNode2(4);
+    cluster.local().server(4).stop("immediate");
     cluster.local().server(2).stop("immediate");
     on(1, "UPDATE t SET n = 9");
     assertThat(protocol.scan("t").rows()).isEqualTo(rows(1));
@@ -161,6 +163,26 @@ class ReplicationTrapsTest {
     try (Protocol promoted = new Protocol(cluster, DATABASE, 2)) {
       assertThat(promoted.scan("t").rows()).isEqualTo(rows(2));
     }
+    cluster.local().server(4).start();
+    try (Protocol follower = new Protocol(cluster, DATABASE, 4)) {
+      Protocol.Scan scan = follower.scan("t");
+      assertThat(scan.rows()).isEqualTo(rows(2));
+      assertThat(scan.fromReplica()).isNotEmpty();
+    }
+  }
+
+  /** Takes effect when the replica next starts. */
+  private static void followNode2(int node) throws SQLException {
+    try (Connection replica = TestCluster.connect(cluster.node(node, DATABASE), Map.of())) {
+      String source = Sql.value(replica, "SHOW primary_conninfo").replace(host(1), host(2));
+      Sql.execute(
+          replica, "ALTER SYSTEM SET primary_conninfo = '" + source.replace("'", "''") + "'");
+      Sql.execute(replica, "ALTER SYSTEM SET primary_slot_name = ''");
+    }
+  }
+
+  private static String host(int node) {
+    return cluster.node(node, DATABASE).hosts().getFirst().toString();
   }
 
   private static void setStandbyNames(Connection admin, String names) throws SQLException {
