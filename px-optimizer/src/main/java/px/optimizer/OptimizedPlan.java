@@ -6,16 +6,19 @@ import java.util.function.Supplier;
 import px.optimizer.cost.Estimate;
 import px.optimizer.cost.Estimates;
 import px.optimizer.cost.Estimator;
+import px.plan.Plan;
 import px.plan.QueryPlan;
 import px.plan.SlicedPlan;
 
 /** A plan that is ready to run, and what the optimizer expects of it. */
 public final class OptimizedPlan {
   private final SlicedPlan sliced;
+  private final Estimator estimator;
   private final Supplier<List<Estimate>> estimates;
 
   OptimizedPlan(SlicedPlan sliced, Estimator estimator) {
     this.sliced = sliced;
+    this.estimator = estimator;
     this.estimates = Suppliers.memoize(() -> Estimates.of(sliced, estimator));
   }
 
@@ -26,6 +29,11 @@ public final class OptimizedPlan {
   /** One for each of {@link QueryPlan#nodes}, in that order. */
   public List<Estimate> estimates() {
     return estimates.get();
+  }
+
+  /** The operators that a piece of SQL was written from. */
+  public Plan sourceOf(Plan.ReplicaSql sql) {
+    return estimator.sourceOf(sql);
   }
 
   /** The expected work of one node, in microseconds of one core. */

@@ -11,6 +11,7 @@ import px.optimizer.distribute.Placement;
 import px.optimizer.distribute.Slices;
 import px.optimizer.join.FilterGroupsByKeys;
 import px.optimizer.join.OrderJoins;
+import px.optimizer.replica.Offload;
 import px.optimizer.replica.ReplicaExpressions;
 import px.optimizer.rewrite.InlineShared;
 import px.optimizer.rewrite.LiftProjections;
@@ -55,7 +56,8 @@ public final class Optimizer {
           eachPlan(OrderJoins::apply),
           eachPlan(FilterGroupsByKeys::apply),
           eachPlan(ReplicaExpressions::apply),
-          PruneColumns::finish);
+          PruneColumns::finish,
+          Offload::apply);
 
   /** Rewrites the root, and the shared plans in place. */
   private interface Pass {
@@ -78,7 +80,7 @@ public final class Optimizer {
     }
     QueryPlan placed = Slices.number(Placement.place(root, planning));
     SlicedPlan sliced =
-        new SlicedPlan(placed, environment.nodes(), environment.dop(), environment.settings());
+        new SlicedPlan(placed, planning.nodeNames(), environment.dop(), environment.settings());
     return new OptimizedPlan(sliced, planning.estimator());
   }
 

@@ -24,11 +24,13 @@ public final class Planning {
   private final Map<Integer, QueryPlan.Shared> shared = new HashMap<>();
   private final Facts facts;
   private final Estimator estimator;
+  private List<String> nodeNames;
   private int nextSharedId = 1;
 
   Planning(Environment environment, Columns columns, List<QueryPlan.Shared> definitions) {
     this.environment = environment;
     this.columns = columns;
+    this.nodeNames = environment.nodes();
     this.facts = new Facts(environment.catalog(), id -> shared(id).plan());
     this.estimator = new Estimator(environment, id -> shared(id).plan());
     definitions.forEach(this::define);
@@ -51,7 +53,16 @@ public final class Planning {
   }
 
   public int nodes() {
-    return environment.nodes().size();
+    return nodeNames.size();
+  }
+
+  List<String> nodeNames() {
+    return nodeNames;
+  }
+
+  /** For a plan that must run once only. Different seeds spread such plans over the nodes. */
+  public void confineToOneNode(int seed) {
+    nodeNames = List.of(nodeNames.get(Math.floorMod(seed, nodeNames.size())));
   }
 
   public QueryPlan.Shared shared(int id) {

@@ -14,6 +14,7 @@ import px.optimizer.analysis.Copier;
 import px.optimizer.analysis.Equality;
 import px.optimizer.analysis.Facts;
 import px.optimizer.analysis.Projections;
+import px.optimizer.analysis.Subqueries;
 import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Exprs;
@@ -106,6 +107,9 @@ public final class DependentKeys {
         if (join.kind() == JoinKind.INNER && !padded) {
           Equality.columnPairs(join).forEach(pair -> addBothWays(pair.left(), pair.right()));
         }
+        if (join.kind() == JoinKind.LEFT && !padded && facts.matchesOnce(join, join.right())) {
+          addLookup(join);
+        }
         collect(join.left(), padded || join.kind().keepsUnmatchedRight());
         collect(join.right(), padded || join.kind() != JoinKind.INNER);
       }
@@ -118,6 +122,15 @@ public final class DependentKeys {
       case Plan.Filter _, Plan.Sort _, Plan.Limit _, Plan.Window _, Plan.Generate _ ->
           collect(Plans.inputs(plan).getFirst(), padded);
       default -> {}
+    }
+  }
+
+  /** What a left join finds for a row depends only on the columns by which it looks. */
+  private void addLookup(Plan.Join join) {
+    List<Column> used = Subqueries.readBy(join);
+    used.retainAll(join.left().outputs());
+    if (used.stream().allMatch(column -> Equality.isIdentity(column.type()))) {
+      dependencies.add(new Dependency(used, join.right().outputs()));
     }
   }
 

@@ -12,8 +12,7 @@ public final class Costs {
   public static final double MOTION = 300_000;
 
   private static final double CACHED_VALUE = 1;
-  private static final double UNCACHED_ROW = 200;
-  private static final double UNCACHED_VALUE = 60;
+
   private static final double EXPRESSION = 1;
   private static final double BUILT_ROW = 15;
   private static final double KEY_FILTER = 1.5;
@@ -48,7 +47,9 @@ public final class Costs {
       case Plan.Sort _ -> sort(in, out);
       case Plan.Values _, Plan.SharedScan _, Plan.Generate _ -> out * EXPRESSION;
       case Plan.Limit _, Plan.Append _ -> 0;
-      case Plan.ReplicaSql _ -> uncached(out, plan.outputs().size());
+      case Plan.ReplicaSql sql ->
+          PostgresCosts.ofAll(estimator.sourceOf(sql), estimator)
+              + PostgresCosts.sending(out, plan.outputs().size());
       case Plan.Motion _ -> moving(in, plan.outputs().size());
     };
   }
@@ -82,11 +83,6 @@ public final class Costs {
   /** Of sending rows and receiving them. */
   public static double moving(double rows, int columns) {
     return rows * (MOVED_ROW + MOVED_VALUE * columns);
-  }
-
-  /** Of reading rows out of PostgreSQL. */
-  public static double uncached(double rows, int columns) {
-    return rows * (UNCACHED_ROW + UNCACHED_VALUE * columns);
   }
 
   private static double sort(double rows, double kept) {

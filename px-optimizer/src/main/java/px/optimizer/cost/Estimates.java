@@ -68,8 +68,7 @@ public final class Estimates {
     return switch (plan) {
       case Plan.Scan scan -> scan.full();
       case Plan.Motion motion -> motion.route() instanceof Route.Broadcast;
-      case Plan.ReplicaSql sql -> sql.driver() == 0;
-      case Plan.SharedScan _ -> false;
+      case Plan.ReplicaSql _, Plan.SharedScan _ -> false;
       default -> Plans.inputs(plan).stream().allMatch(Estimates::isReplicated);
     };
   }

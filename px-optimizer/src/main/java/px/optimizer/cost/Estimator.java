@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -26,7 +27,7 @@ import px.plan.Type;
 
 /** Estimates the rows of a plan, over all nodes together, and the values in its columns. */
 public final class Estimator {
-  private static final double GENERATED_ROWS = 10;
+  private static final double GENERATED_ROWS = 5;
 
   private final Environment environment;
   private final Function<Integer, Plan> shared;
@@ -34,6 +35,9 @@ public final class Estimator {
   private final IdentityHashMap<Plan, Double> knownRows = new IdentityHashMap<>();
   private final IdentityHashMap<Expr, Double> scanShares = new IdentityHashMap<>();
   private final Map<Column, Spread> fieldSpreads = new HashMap<>();
+
+  private final Map<Column, Expr> computedFields = new HashMap<>();
+  private final IdentityHashMap<Plan, Plan> sources = new IdentityHashMap<>();
 
   public Estimator(Environment environment, Function<Integer, Plan> shared) {
     this.environment = environment;
@@ -55,9 +59,19 @@ public final class Estimator {
     return rows;
   }
 
-  /** Records the estimate of a plan that stands in for another. */
-  public void assume(Plan plan, double rows) {
-    knownRows.put(plan, rows);
+  /** Records that a piece of SQL gives the rows of a plan. */
+  public void standsFor(Plan.ReplicaSql sql, Plan source) {
+    sources.put(sql, source);
+  }
+
+  public Plan sourceOf(Plan.ReplicaSql sql) {
+    return Objects.requireNonNull(sources.get(sql));
+  }
+
+  /** Records that a computed field is an expression over others, which the scan may then drop. */
+  public void standsFor(Column field, Expr value, Plan.Scan scan) {
+    fieldSpreads.put(field, spread(value, column -> unfiltered(scan, column), tables.rows(scan)));
+    computedFields.put(field, Exprs.substitute(value, computedFields));
   }
 
   private double estimate(Plan plan) {
@@ -80,7 +94,7 @@ public final class Estimator {
       case Plan.Append append -> append.inputs().stream().mapToDouble(this::rows).sum();
       case Plan.Generate generate -> rows(generate.input()) * generatedRows(generate.call());
       case Plan.Project _, Plan.Window _, Plan.Motion _ -> rows(Plans.inputs(plan).getFirst());
-      case Plan.ReplicaSql _ -> 1;
+      case Plan.ReplicaSql sql -> rows(sourceOf(sql));
     };
   }
 
@@ -88,9 +102,11 @@ public final class Estimator {
   public double shareOf(Plan.Scan scan, Expr condition) {
     Double share = scanShares.get(condition);
     if (share == null) {
-      share =
-          new Selectivity(expr -> spread(expr, c -> unfiltered(scan, c), tables.rows(scan)))
-              .of(condition);
+      Function<Column, @Nullable Spread> fields =
+          c -> fieldSpreads.containsKey(c) ? fieldSpreads.get(c) : unfiltered(scan, c);
+      Expr original =
+          computedFields.isEmpty() ? condition : Exprs.substitute(condition, computedFields);
+      share = new Selectivity(expr -> spread(expr, fields, tables.rows(scan))).of(original);
       scanShares.put(condition, share);
     }
     return share;
@@ -239,7 +255,11 @@ public final class Estimator {
           case Plan.Join join -> either(join, column);
           case Plan.SharedScan scan -> atPosition(scan, column, List.of(shared.apply(scan.id())));
           case Plan.Append append -> atPosition(append, column, append.inputs());
-          case Plan.Values _, Plan.ReplicaSql _ -> null;
+          case Plan.Values _ -> null;
+          case Plan.ReplicaSql sql -> find(sourceOf(sql), column);
+          case Plan.Generate generate when generate.results().contains(column) ->
+              Spread.of(
+                  Math.max(Tables.UNKNOWN_DISTINCT, generatedRows(generate.call())), column.type());
           case Plan.Aggregate aggregate -> find(aggregate.input(), pickedFrom(aggregate, column));
           case Plan.Window _, Plan.Sort _, Plan.Limit _, Plan.Generate _, Plan.Motion _ ->
               find(Plans.inputs(plan).getFirst(), column);

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import px.catalog.Attribute;
 import px.catalog.Catalog;
 import px.catalog.Relation;
 import px.catalog.Statistics;
@@ -18,7 +19,7 @@ public final class Tables {
   private static final int BLOCK_BYTES = 8168;
   private static final int ROW_OVERHEAD = 28;
   private static final int UNKNOWN_BLOCKS = 10;
-  private static final double UNKNOWN_DISTINCT = 200;
+  static final double UNKNOWN_DISTINCT = 200;
 
   private final Environment environment;
   private final Map<List<Integer>, Double> rowsByLeaves = new HashMap<>();
@@ -98,6 +99,24 @@ public final class Tables {
                     .max(Comparator.comparingDouble(this::blocks))
                     .flatMap(largest -> catalog.statistics(largest).column(name)))
         .orElse(null);
+  }
+
+  /** Whether the field is the first column of a btree index on each of the scan's leaves. */
+  boolean leadsIndex(Plan.Scan scan, Plan.Field field) {
+    return scan.leaves().stream()
+        .map(environment.catalog()::relation)
+        .allMatch(
+            leaf ->
+                leaf.column(field.source()).filter(column -> leadsIndex(leaf, column)).isPresent());
+  }
+
+  private static boolean leadsIndex(Relation relation, Attribute column) {
+    return relation.indexes().stream()
+        .anyMatch(
+            index ->
+                index.method().equals("btree")
+                    && !index.partial()
+                    && index.columns().getFirst() == column.number());
   }
 
   private boolean isKey(Plan.Scan scan, Plan.Field field) {

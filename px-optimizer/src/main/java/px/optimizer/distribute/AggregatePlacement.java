@@ -31,7 +31,8 @@ final class AggregatePlacement {
         if (!input.isReplicated() || isRepeatable()) {
           ways.add(grouped(input, aggregate, groups));
         }
-      } else if (TwoStages.canSplit(aggregate.calls())) {
+      } else if (aggregate.step() == Plan.Aggregate.Step.SINGLE
+          && TwoStages.canSplit(aggregate.calls())) {
         TwoStages stages = TwoStages.of(aggregate, planning.columns());
         Placed partial =
             grouped(input, stages.partial(), Math.min(input.rows(), groups * planning.nodes()));

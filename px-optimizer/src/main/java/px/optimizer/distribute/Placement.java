@@ -10,6 +10,7 @@ import java.util.Objects;
 import px.optimizer.Planning;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
+import px.optimizer.cost.PostgresCosts;
 import px.plan.Column;
 import px.plan.Plan;
 import px.plan.Plans;
@@ -58,13 +59,7 @@ public final class Placement {
               List.of(
                   new Placed(plan, Distribution.COORDINATOR, rows, work),
                   new Placed(plan, motions.everywhere(), rows, work));
-          case Plan.ReplicaSql sql ->
-              List.of(
-                  new Placed(
-                      plan,
-                      sql.driver() == 0 ? Distribution.COORDINATOR : Distribution.SCATTERED,
-                      rows,
-                      0));
+          case Plan.ReplicaSql _ -> List.of(new Placed(plan, Distribution.SCATTERED, rows, 0));
           case Plan.SharedScan scan -> List.of(sharedScan(scan, rows));
           case Plan.Filter _, Plan.Generate _ ->
               Plans.map(inputs.getFirst(), input -> motions.above(input, plan, rows, work));
@@ -111,7 +106,9 @@ public final class Placement {
     boolean cached =
         estimator.tables().cachedBytes(scan) < (double) capacity * FULL_SCAN_CACHE_SHARE;
     double others =
-        cached ? 0 : Costs.uncached(read, scan.fields().size()) * (1 - 1.0 / planning.nodes());
+        cached
+            ? 0
+            : PostgresCosts.copying(read, scan.fields().size()) * (1 - 1.0 / planning.nodes());
     return List.of(partial, new Placed(full, Distribution.REPLICATED, rows, work + others));
   }
 

@@ -55,7 +55,13 @@ public final class Explain {
     this.actuals = execution == null ? null : new Actuals(execution, options);
     QueryPlan query = optimized.sliced().query();
     List<Plan> nodes = query.nodes();
-    this.text = new ExprText(nodes, options.verbose());
+    List<Plan> printed = new ArrayList<>(nodes);
+    for (Plan node : nodes) {
+      if (node instanceof Plan.ReplicaSql sql) {
+        Plans.forEach(optimized.sourceOf(sql), printed::add);
+      }
+    }
+    this.text = new ExprText(printed, options.verbose());
     this.operators = new Operators(optimized.sliced(), text, options.verbose());
     nodes.forEach(node -> positions.put(node, positions.size()));
     query.shared().forEach(definition -> unprinted.put(definition.id(), definition.plan()));
@@ -101,7 +107,10 @@ public final class Explain {
     return String.format(Locale.ROOT, pattern, arguments);
   }
 
-  /** The entry for an operator and for the filters and projections that lie on it. */
+  /**
+   * The entry for an operator and for the filters and projections that lie on it. Those that show
+   * what a piece of Replica SQL does have no figures of their own.
+   */
   private Entry entry(Plan top) {
     List<Expr> filters = new ArrayList<>();
     Plan operator = top;
@@ -114,16 +123,28 @@ public final class Explain {
       }
       operator = Plans.inputs(operator).getFirst();
     }
-    Entry entry = operators.describe(operator);
+    boolean loneScan =
+        operator instanceof Plan.ReplicaSql sql
+            && sql.driver() != 0
+            && optimized.sourceOf(sql) instanceof Plan.Scan;
+    Entry entry =
+        operators.describe(loneScan ? optimized.sourceOf((Plan.ReplicaSql) operator) : operator);
+    if (options.verbose() && operator instanceof Plan.ReplicaSql sql) {
+      entry.detail("Replica SQL", String.join("...", sql.fragments()));
+    }
     if (!filters.isEmpty()) {
       entry.detail("Filter", text.of(Exprs.and(filters)));
     }
     if (options.verbose()) {
       entry.detail("Output", text.all(top.outputs()));
     }
-    addFigures(entry, top);
-    addUsage(entry, operator);
-    addChildren(entry, operator);
+    if (positions.containsKey(top)) {
+      addFigures(entry, top);
+      addUsage(entry, operator);
+    }
+    if (!loneScan) {
+      addChildren(entry, operator);
+    }
     return entry;
   }
 
@@ -175,6 +196,7 @@ public final class Explain {
         addSide(entry, "Outer", join.left());
         addSide(entry, "Inner", join.right());
       }
+      case Plan.ReplicaSql sql -> entry.child("Outer", entry(optimized.sourceOf(sql)));
       case Plan.SharedScan scan -> {
         Plan definition = unprinted.remove(scan.id());
         if (definition != null) {

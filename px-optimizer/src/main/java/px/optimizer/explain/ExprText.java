@@ -179,7 +179,9 @@ final class ExprText {
     for (int i = 0; i < sql.arguments().size(); i++) {
       text.append(of(sql.arguments().get(i))).append(sql.fragments().get(i + 1));
     }
-    return text.toString();
+    return text.toString()
+        .replaceAll("OPERATOR\\(pg_catalog\\.([^)]+)\\)", "$1")
+        .replace("pg_catalog.", "");
   }
 
   private String call(AggregateCall call) {

@@ -54,7 +54,7 @@ final class Operators {
         entry.detail("Function Call", text.of(generate.call()));
         yield entry;
       }
-      case Plan.ReplicaSql sql -> replicaSql(sql);
+      case Plan.ReplicaSql _ -> new Entry("Replica SQL");
       case Plan.Motion motion -> motion(motion);
     };
   }
@@ -72,7 +72,7 @@ final class Operators {
     }
     if (verbose) {
       entry.detail(
-          "Replica SQL",
+          "Computed Columns",
           scan.fields().stream().filter(Plan.Field::computed).map(Plan.Field::source).toList());
     }
     return entry;
@@ -89,14 +89,6 @@ final class Operators {
     entry.property("Alias", scan.alias());
     if (!scan.filter().equals(Exprs.TRUE)) {
       entry.detail("Filter", text.ofScanFilter(scan.filter()));
-    }
-    return entry;
-  }
-
-  private Entry replicaSql(Plan.ReplicaSql sql) {
-    Entry entry = new Entry("Replica SQL");
-    if (verbose) {
-      entry.detail("SQL", String.join(sql.driverAlias() + ".ctid IN granule", sql.fragments()));
     }
     return entry;
   }

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.function.Supplier;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Copier;
-import px.optimizer.analysis.Failures;
 import px.optimizer.analysis.Projections;
 import px.optimizer.cost.Estimator;
 import px.plan.Column;
@@ -102,9 +101,7 @@ public final class FilterGroupsByKeys {
   private static List<Source> sources(Plan plan, Column column) {
     return switch (plan) {
       case Plan.Scan scan ->
-          scan.outputs().contains(column) && !Failures.canFail(scan.filter())
-              ? List.of(new Source(scan, column))
-              : List.of();
+          scan.outputs().contains(column) ? List.of(new Source(scan, column)) : List.of();
       case Plan.Project project ->
           Projections.definitions(project).getOrDefault(column, column) instanceof Column from
               ? sources(project.input(), from)

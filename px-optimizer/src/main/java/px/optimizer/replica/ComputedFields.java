@@ -107,6 +107,7 @@ final class ComputedFields {
       field =
           new Plan.Field(planning.columns().create(Explain.text(expr), expr.type()), source, true);
       fields.add(field);
+      planning.estimator().standsFor(field.column(), expr, scan);
     }
     List<Column> outputs =
         Stream.concat(scan.outputs().stream(), Stream.of(field.column())).distinct().toList();

@@ -1,0 +1,95 @@
+package px.optimizer.cost;
+
+import java.util.ArrayList;
+import java.util.List;
+import px.optimizer.analysis.Equality;
+import px.optimizer.analysis.Subqueries;
+import px.plan.Column;
+import px.plan.Comparison;
+import px.plan.Expr;
+import px.plan.Exprs;
+import px.plan.Plan;
+import px.plan.Plans;
+
+/** What PostgreSQL takes for the same operators, in nanoseconds of one core. */
+public final class PostgresCosts {
+  /** Planning and starting the statements of one piece of SQL. */
+  public static final double STATEMENTS = 1_000_000;
+
+  /** For each unit of the costs in PostgreSQL's own EXPLAIN. */
+  public static final double COST_UNIT = 3000;
+
+  private static final double SCANNED_ROW = 80;
+  private static final double SCANNED_VALUE = 10;
+  private static final double INDEXED_ROW = 1500;
+  private static final double EXPRESSION = 30;
+  private static final double BUILT_ROW = 150;
+  private static final double PROBED_ROW = 60;
+  private static final double GROUPED_ROW = 60;
+  private static final double SENT_ROW = 120;
+  private static final double SENT_VALUE = 50;
+
+  private PostgresCosts() {}
+
+  /** Of an operator and its inputs. */
+  public static double ofAll(Plan plan, Estimator estimator) {
+    double cost = of(plan, estimator);
+    for (Plan input : Plans.inputs(plan)) {
+      cost += ofAll(input, estimator);
+    }
+    return cost;
+  }
+
+  /** Of reading so many rows out of a table. */
+  public static double copying(double rows, double columns) {
+    return rows * (SCANNED_ROW + SCANNED_VALUE * columns) + sending(rows, columns);
+  }
+
+  /** Of writing a result and reading it. */
+  public static double sending(double rows, double columns) {
+    return rows * (SENT_ROW + SENT_VALUE * columns);
+  }
+
+  private static double of(Plan plan, Estimator estimator) {
+    List<Plan> inputs = Plans.inputs(plan);
+    double in = inputs.isEmpty() ? 0 : estimator.rows(inputs.getFirst());
+    return switch (plan) {
+      case Plan.Scan scan ->
+          estimator.tables().rows(scan)
+              * Math.min(
+                  SCANNED_ROW + SCANNED_VALUE * scan.fields().size(),
+                  INDEXED_ROW * indexedShare(scan, estimator));
+      case Plan.Project project -> in * EXPRESSION * Subqueries.definedBy(project).size();
+      case Plan.Join join -> {
+        double built = estimator.rows(join.right());
+        yield join.keys().isEmpty() ? in * built * EXPRESSION : in * PROBED_ROW + built * BUILT_ROW;
+      }
+      case Plan.Aggregate aggregate -> in * (GROUPED_ROW + EXPRESSION * aggregate.calls().size());
+      case Plan.Sort _ -> in * EXPRESSION * Math.log(estimator.rows(plan) + 2);
+      default -> in * EXPRESSION;
+    };
+  }
+
+  /** The least share of the table that a btree index narrows the scan to. */
+  private static double indexedShare(Plan.Scan scan, Estimator estimator) {
+    double least = 1;
+    for (Plan.Field field : scan.fields()) {
+      List<Expr> bounds = new ArrayList<>(Exprs.conjuncts(scan.filter()));
+      bounds.removeIf(term -> !isBound(term, field.column()));
+      if (!bounds.isEmpty() && estimator.tables().leadsIndex(scan, field)) {
+        least = Math.min(least, estimator.shareOf(scan, Exprs.and(bounds)));
+      }
+    }
+    return least;
+  }
+
+  private static boolean isBound(Expr term, Column column) {
+    return switch (term) {
+      case Expr.Compare(Comparison operator, Expr value, Expr.Const _) ->
+          (operator == Comparison.EQUAL || operator.needsOrder())
+              && Equality.plain(value).equals(column);
+      case Expr.InList in -> Equality.plain(in.value()).equals(column);
+      default -> false;
+    };
+  }
+}
