@@ -32,3 +32,6 @@ SELECT sum(id / divisor) FILTER (WHERE divisor > 0) FROM t;
 SELECT sum(content::int) FROM t WHERE kind = 'number';
 SELECT sum(CASE kind WHEN 'number' THEN content::int ELSE -1 END) FROM t;
 SELECT CASE WHEN kind = 'number' THEN (content::int + 1)::text END, count(*) FROM t GROUP BY 1;
+
+-- Spellings that the engine leaves to PostgreSQL, among those that it reads itself.
+SELECT id, (CASE WHEN id % 100 = 0 THEN '+1e2' ELSE id::text END)::numeric FROM t;

@@ -7,6 +7,7 @@ import px.executor.kernel.Kernel;
 import px.executor.run.Replica;
 import px.executor.vector.Batch;
 import px.executor.vector.Vector;
+import px.executor.vector.VectorBuilder;
 import px.plan.Expr;
 
 /** Runs a kernel. It keeps NULLs from a strict one, and takes what one declines to PostgreSQL. */
@@ -61,8 +62,41 @@ final class KernelEvaluator implements Evaluator {
       }
       return out;
     } catch (Declined _) {
-      return replica.evaluate(SqlEvaluator.asSql(expr), List.of(inputs), count);
+      return applyRowByRow(inputs, count);
     }
+  }
+
+  /** Finds the rows that are declined, so that only they make the trip. */
+  private Vector applyRowByRow(Vector[] inputs, int count) {
+    Vector[] some =
+        Arrays.stream(inputs).map(input -> new Vector(input.kind(), count)).toArray(Vector[]::new);
+    var results = new VectorBuilder(out.kind());
+    int[] places = new int[count];
+    int[] declined = new int[count];
+    int declinedCount = 0;
+    for (int row = 0; row < count; row++) {
+      for (int i = 0; i < inputs.length; i++) {
+        some[i].slice(inputs[i], row, 1);
+      }
+      try {
+        out.reset();
+        kernel.apply(some, 1, out);
+        places[row] = results.size();
+        results.appendRow(out, 0);
+      } catch (Declined _) {
+        declined[declinedCount++] = row;
+      }
+    }
+    for (int i = 0; i < inputs.length; i++) {
+      some[i].gather(inputs[i], declined, declinedCount);
+    }
+    for (int i = 0; i < declinedCount; i++) {
+      places[declined[i]] = results.size() + i;
+    }
+    results.append(
+        replica.evaluate(SqlEvaluator.asSql(expr), List.of(some), declinedCount), declinedCount);
+    out.gather(results.vector(), places, count);
+    return out;
   }
 
   private Vector applyAroundNulls(int count) {

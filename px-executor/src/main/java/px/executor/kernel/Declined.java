@@ -1,7 +1,7 @@
 package px.executor.kernel;
 
 /**
- * A kernel has met a value that it leaves to PostgreSQL, which then computes the batch: an unusual
+ * A kernel has met a value that it leaves to PostgreSQL, which then computes that row: an unusual
  * spelling, or an extreme on which releases differ. So a kernel never has to guess.
  */
 public final class Declined extends RuntimeException {

@@ -32,6 +32,10 @@ final class IntegerKernels {
     registry.add("int2or int4or int8or", _ -> ofWords((a, b) -> a | b));
     registry.add("int2xor int4xor int8xor", _ -> ofWords((a, b) -> a ^ b));
     registry.add("int2not int4not int8not", _ -> ofWord(a -> ~a));
+    registry.add("int4shl", _ -> ofWords((a, b) -> (long) ((int) a << shift(b, Integer.SIZE))));
+    registry.add("int8shl", _ -> ofWords((a, b) -> a << shift(b, Long.SIZE)));
+    registry.add("int4shr", _ -> ofWords((a, b) -> a >> shift(b, Integer.SIZE)));
+    registry.add("int8shr", _ -> ofWords((a, b) -> a >> shift(b, Long.SIZE)));
     registry.add("int4_bool", _ -> ofWord(a -> RowKernels.word(a != 0)));
     registry.add(
         "int2up int4up int8up i2toi4 i4toi2 int28 int82 int48 int84 bool_int4 "
@@ -66,6 +70,12 @@ final class IntegerKernels {
       throw Errors.divisionByZero();
     }
     return value;
+  }
+
+  /** C leaves other distances to the server's processor. */
+  private static int shift(long distance, int width) {
+    Declined.unless(distance >= 0 && distance < width);
+    return (int) distance;
   }
 
   private static long negate(long value, Kind kind) {

@@ -8,6 +8,7 @@ import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;
+import px.plan.value.Errors;
 import px.plan.value.Numeric;
 import px.plan.value.ValueBuffer;
 
@@ -16,6 +17,9 @@ import px.plan.value.ValueBuffer;
  * suit functions that cost more than that, or are rare.
  */
 final class RowKernels {
+  /** Strings can grow without end, and one batch of them must not take the process's memory. */
+  private static final long MAX_BATCH_BYTES = Runtime.getRuntime().maxMemory() / 32;
+
   private RowKernels() {}
 
   @FunctionalInterface
@@ -72,7 +76,7 @@ final class RowKernels {
   }
 
   static Kernel toBytes(ToBytes function) {
-    var result = new ValueBuffer();
+    var result = new ValueBuffer(MAX_BATCH_BYTES);
     return (arguments, count, out) -> {
       Heap heap = out.writableHeap();
       long[] codes = out.words();
@@ -80,6 +84,9 @@ final class RowKernels {
         result.clear();
         function.apply(arguments, row, result);
         codes[row] = heap.add(result.array(), 0, result.length());
+        if (heap.end(row) > MAX_BATCH_BYTES) {
+          throw Errors.outOfMemory();
+        }
       }
     };
   }

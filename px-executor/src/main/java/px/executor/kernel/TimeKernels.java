@@ -55,6 +55,7 @@ final class TimeKernels {
     registry.add("date_timestamp", _ -> ofWord(Timestamps::ofDate));
     registry.add("date_timestamptz timestamp_timestamptz", site -> ofWord(asInstant(site, 0)));
     registry.add("timestamp_date timestamptz_date", site -> ofLocal(site, Timestamps::toDate));
+    registry.add("timestamp_scale timestamptz_scale", _ -> ofWords(Timestamps::round));
     registry.add("timestamptz_timestamp", site -> ofLocal(site, local -> local));
     registry.add(
         "timestamp_time timestamptz_time",

@@ -3,6 +3,7 @@ package px.executor.kernel;
 import static px.plan.value.Calendar.DAY;
 
 import px.plan.value.Calendar;
+import px.plan.value.Digits;
 import px.plan.value.Interval;
 import px.plan.value.Zone;
 
@@ -35,6 +36,15 @@ final class Timestamps {
       return timestamp < 0 ? Integer.MIN_VALUE : Integer.MAX_VALUE;
     }
     return Calendar.dateOf(timestamp);
+  }
+
+  /** The cast to a type with so many digits after the seconds. */
+  static long round(long timestamp, long digits) {
+    Declined.unless(digits >= 0 && digits <= 6);
+    long unit = Digits.powerOfTen(6 - (int) digits);
+    return Calendar.isInfinite(timestamp)
+        ? timestamp
+        : Digits.divideRounding(ordinary(timestamp), unit) * unit;
   }
 
   static long toLocal(long instant, Zone zone) {

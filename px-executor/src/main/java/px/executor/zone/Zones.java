@@ -1,25 +1,14 @@
 package px.executor.zone;
 
-import static px.plan.value.Calendar.SECOND;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import px.executor.run.Replica;
-import px.executor.vector.Vector;
-import px.executor.vector.VectorBuilder;
-import px.plan.Expr;
-import px.plan.Exprs;
-import px.plan.Kind;
 import px.plan.SessionSettings;
-import px.plan.Type;
 import px.plan.value.Zone;
 
 /**
@@ -29,20 +18,6 @@ import px.plan.value.Zone;
  */
 public final class Zones {
   private static final Set<String> UTC_NAMES = Set.of("UTC", "ETC/UTC", "GMT", "ETC/GMT");
-
-  private static final Expr INSTANT = Exprs.nullOf(Type.TIMESTAMPTZ);
-  private static final Expr.Sql SESSION_OFFSET =
-      new Expr.Sql(
-          List.of("pg_catalog.date_part('timezone', ", ")"), List.of(INSTANT), Type.FLOAT8);
-  private static final Expr.Sql NAMED_OFFSET =
-      new Expr.Sql(
-          List.of(
-              "pg_catalog.date_part('epoch', pg_catalog.timezone(",
-              ", ",
-              ")) OPERATOR(pg_catalog.-) pg_catalog.date_part('epoch', ",
-              ")"),
-          List.of(Exprs.nullOf(Type.TEXT), INSTANT, INSTANT),
-          Type.FLOAT8);
 
   /** Entries expire so that new rules on the server arrive without a restart. */
   private static final Cache<Key, Era> ERAS =
@@ -91,27 +66,9 @@ public final class Zones {
     // Not under the cache's lock: one query's stalled connection must not hold up the others.
     Era era = ERAS.getIfPresent(key);
     if (era == null) {
-      era = Era.survey(key.era(), seconds -> offsets(key.name(), seconds));
+      era = Era.fetch(key.era(), key.name(), replica.get());
       ERAS.put(key, era);
     }
     return era;
-  }
-
-  private long[] offsets(@Nullable String name, long[] seconds) {
-    int count = seconds.length;
-    var builder = new VectorBuilder(Kind.TIMESTAMPTZ);
-    Arrays.stream(seconds).forEach(second -> builder.appendWord(second * SECOND));
-    Vector instants = builder.build();
-    Vector offsets;
-    if (name == null) {
-      offsets = replica.get().evaluate(SESSION_OFFSET, List.of(instants), count);
-    } else {
-      var names = new Vector(Kind.TEXT, count);
-      names.writableHeap().add(name.getBytes(StandardCharsets.UTF_8));
-      offsets = replica.get().evaluate(NAMED_OFFSET, List.of(names, instants, instants), count);
-    }
-    return Arrays.stream(offsets.words(), 0, count)
-        .map(bits -> (long) Double.longBitsToDouble(bits))
-        .toArray();
   }
 }

@@ -3,7 +3,7 @@ package px.plan.value;
 import px.catalog.SqlError;
 import px.catalog.SqlState;
 
-/** The errors of arithmetic, in PostgreSQL's words. */
+/** The errors of computing values, in PostgreSQL's words. */
 public final class Errors {
   private static final String INVALID_ARGUMENT_FOR_POWER_FUNCTION = "2201F";
 
@@ -15,6 +15,12 @@ public final class Errors {
 
   public static SqlError outOfRange(String message) {
     return new SqlError(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message);
+  }
+
+  public static SqlError outOfMemory() {
+    return new SqlError(SqlState.OUT_OF_MEMORY, "out of memory")
+        .withDetail("The values of an expression are too long for PX.")
+        .withHint("Run the query with /*+ NoPX() */.");
   }
 
   public static SqlError negativeRoot() {

@@ -6,8 +6,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import px.catalog.SqlError;
-import px.catalog.SqlState;
 
 /** A reusable, growing run of bytes to which values are appended. Integers are big-endian. */
 public final class ValueBuffer {
@@ -27,6 +25,16 @@ public final class ValueBuffer {
 
   private byte[] bytes = new byte[64];
   private int length;
+  private final int limit;
+
+  public ValueBuffer() {
+    this(MAX_LENGTH);
+  }
+
+  /** A buffer that is out of memory past so many bytes. */
+  public ValueBuffer(long limit) {
+    this.limit = (int) Math.min(limit, MAX_LENGTH);
+  }
 
   private static VarHandle view(Class<?> type) {
     return MethodHandles.byteArrayViewVarHandle(type, ByteOrder.BIG_ENDIAN);
@@ -72,10 +80,10 @@ public final class ValueBuffer {
   }
 
   private void grow(long needed) {
-    if (needed > MAX_LENGTH) {
-      throw new SqlError(SqlState.PROGRAM_LIMIT_EXCEEDED, "requested length too large");
+    if (needed > limit) {
+      throw Errors.outOfMemory();
     }
-    bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, (int) needed, MAX_LENGTH));
+    bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, (int) needed, limit));
   }
 
   public void put(int value) {

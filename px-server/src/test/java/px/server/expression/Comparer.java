@@ -78,7 +78,7 @@ final class Comparer {
             new Class<?>[] {Replica.class},
             (_, _, arguments) -> {
               var sql = (Expr.Sql) arguments[0];
-              if (!sql.fragments().getFirst().startsWith("pg_catalog.date_part(")) {
+              if (!sql.fragments().getFirst().startsWith("(WITH")) {
                 throw new SqlError(DECLINED, DECLINED);
               }
               return oracle.evaluate(

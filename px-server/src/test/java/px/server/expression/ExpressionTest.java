@@ -1,6 +1,7 @@
 package px.server.expression;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +12,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import px.catalog.SqlError;
+import px.executor.expression.Evaluator;
+import px.executor.expression.ExpressionCompiler;
+import px.executor.output.Constants;
+import px.executor.vector.Batch;
+import px.plan.Collation;
 import px.plan.Column;
 import px.plan.Comparison;
 import px.plan.Expr;
@@ -149,6 +156,30 @@ class ExpressionTest {
           .isPositive();
     }
     comparer.assertNoDifferences();
+  }
+
+  @Test
+  void stringsThatOutgrowMemoryFailTheQueryOnly() {
+    var column = new Column(0, "c0", Type.TEXT);
+    var replace = new Routine(2087, "replace", "replace_text", true, false, null, false, false);
+    Expr grown = column;
+    for (int i = 0; i < 3; i++) {
+      grown =
+          new Expr.Call(
+              replace,
+              List.of(
+                  grown,
+                  new Expr.Const(Type.TEXT, "a"),
+                  new Expr.Const(Type.TEXT, "a".repeat(1500))),
+              Type.TEXT,
+              Collation.C);
+    }
+    Evaluator evaluator =
+        new ExpressionCompiler(List.of(column), comparer.settings(), oracle).evaluator(grown);
+    Batch batch = Batch.of(List.of(Constants.toVector(new Expr.Const(Type.TEXT, "a"))), 1);
+    assertThatThrownBy(() -> evaluator.evaluate(batch))
+        .isInstanceOf(SqlError.class)
+        .hasMessage("out of memory");
   }
 
   private void chooseColumns() {

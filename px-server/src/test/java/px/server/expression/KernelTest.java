@@ -80,6 +80,8 @@ class KernelTest {
           Map.entry("to_char 1", TEMPLATES),
           Map.entry("numeric 1", NUMERIC_TYPMODS),
           Map.entry("round 1", SMALL),
+          Map.entry("timestamp 1", SMALL),
+          Map.entry("timestamptz 1", SMALL),
           Map.entry("trunc 1", SMALL),
           Map.entry("lpad 1", SMALL),
           Map.entry("rpad 1", SMALL),
@@ -186,7 +188,8 @@ class KernelTest {
     }
     boolean isPosition =
         type.kind() == Kind.INT4 && function.arguments().getFirst().kind().isText();
-    return SPECIAL.getOrDefault(name + " " + argument, isPosition ? POSITIONS : samples.of(type));
+    List<String> usual = isPosition ? POSITIONS : samples.of(type);
+    return type.kind() == Kind.TIME ? usual : SPECIAL.getOrDefault(name + " " + argument, usual);
   }
 
   private List<Function> functions() {
