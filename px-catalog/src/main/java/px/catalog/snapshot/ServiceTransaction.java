@@ -47,8 +47,9 @@ final class ServiceTransaction implements AutoCloseable {
   }
 
   /** Whether it still has its snapshot and can take another statement. */
-  boolean usable() {
-    return driver.getTransactionState() == TransactionState.OPEN
+  synchronized boolean usable() {
+    return !cancelled
+        && driver.getTransactionState() == TransactionState.OPEN
         && !driver.getQueryExecutor().isClosed();
   }
 

@@ -32,6 +32,8 @@ public final class ColumnCache implements AutoCloseable {
   /** Lets the query that patched a granule finish, and a few more patches gather. */
   private static final long COMPACTION_DELAY_MILLIS = 200;
 
+  private static final int TYPICAL_SLOT_BYTES = 32 << 10;
+
   private final long capacity;
   private final Map<Name, CachedTable> tables = new ConcurrentHashMap<>();
   private final Cache<Slot, Usage> slots;
@@ -53,6 +55,8 @@ public final class ColumnCache implements AutoCloseable {
     slots =
         Caffeine.newBuilder()
             .executor(Runnable::run)
+            // Without it Caffeine counts no uses until it is half full.
+            .initialCapacity(Math.clamp(capacityBytes / TYPICAL_SLOT_BYTES, 1 << 10, 1 << 20))
             .maximumWeight(capacityBytes)
             .<Slot, Usage>weigher((_, usage) -> Ints.saturatedCast(usage.bytes()))
             .evictionListener((slot, _, _) -> evicted.add(slot))

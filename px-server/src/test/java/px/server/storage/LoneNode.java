@@ -1,0 +1,292 @@
+package px.server.storage;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import px.catalog.Catalog;
+import px.catalog.Unsupported;
+import px.catalog.connect.ConnectionPools;
+import px.catalog.snapshot.HeldSnapshot;
+import px.catalog.snapshot.SnapshotReader;
+import px.catalog.snapshot.SnapshotReaders;
+import px.catalog.snapshot.Snapshots;
+import px.catalog.snapshot.StaleCatalog;
+import px.executor.cache.CacheSummary;
+import px.executor.operator.Operators;
+import px.executor.output.Constants;
+import px.executor.run.Exchanges;
+import px.executor.run.Execution;
+import px.executor.run.Granules;
+import px.executor.run.Memory;
+import px.executor.run.MemoryPool;
+import px.executor.run.Producer;
+import px.executor.scan.QueryStorage;
+import px.executor.scan.Storage;
+import px.executor.vector.Batch;
+import px.optimizer.bind.Binder;
+import px.optimizer.bind.Session;
+import px.parser.Parser;
+import px.parser.tree.Statement;
+import px.plan.Column;
+import px.plan.Plan;
+import px.plan.Plans;
+import px.plan.ProcessReport.Counter;
+import px.plan.QueryPlan;
+import px.plan.SessionSettings;
+import px.plan.SlicedPlan;
+import px.server.config.ServiceRole;
+import px.server.testing.Await;
+import px.server.testing.Sql;
+import px.server.testing.TestCluster;
+import px.server.testing.Unchecked;
+
+/**
+ * A worker on the first replica, with a cache of a chosen size, that runs plans as they are given:
+ * no optimizer stands between a test and the path that it is about.
+ */
+final class LoneNode implements AutoCloseable {
+  private static final long MEMORY_BYTES = 1L << 30;
+
+  final Connection primary;
+  final Map<String, String> settings = new HashMap<>();
+  boolean useCache = true;
+  int blocksPerGranule = 32;
+
+  private final String database;
+  private final Snapshots snapshots;
+  private final ConnectionPools replicaPools;
+  private final ConnectionPools primaryPools;
+  private final SnapshotReaders readers;
+  private final Storage storage;
+
+  /** A query's rows, sorted, each with its values between bars; and its block counts. */
+  record Result(List<String> rows, Map<Counter, Long> counters) {
+    long blocks(Counter counter) {
+      return counters.getOrDefault(counter, 0L);
+    }
+
+    long blocksRead() {
+      return blocks(Counter.REPLICA_BLOCKS) + blocks(Counter.PRIMARY_BLOCKS);
+    }
+  }
+
+  LoneNode(String database, long cacheBytes) throws SQLException {
+    TestCluster cluster = TestCluster.servers();
+    this.database = database;
+    primary = cluster.connectPrimary(database);
+    Sql.execute(primary, "SET TimeZone = 'UTC'");
+    for (String name : SessionSettings.NAMES) {
+      settings.put(name, Sql.value(primary, "SHOW " + name));
+    }
+    var worker = cluster.local().url(1, ServiceRole.WORKER);
+    snapshots = new Snapshots(cluster.local().url(1, ServiceRole.COORDINATOR), worker, 8);
+    replicaPools = new ConnectionPools(cluster.local().url(2, ServiceRole.WORKER), 8);
+    primaryPools = new ConnectionPools(worker, 8);
+    readers = new SnapshotReaders(replicaPools, primaryPools, snapshots);
+    storage = new Storage(readers, cacheBytes);
+    Await.until("the WAL stream", this::canTakeSnapshot);
+  }
+
+  private boolean canTakeSnapshot() {
+    try {
+      snapshots.take(catalog(), List.of(), null).close();
+      return true;
+    } catch (Unsupported | StaleCatalog _) {
+      return false;
+    }
+  }
+
+  Catalog catalog() {
+    return snapshots.catalog(database);
+  }
+
+  CacheSummary summary() {
+    return storage.summary();
+  }
+
+  void execute(String sql) throws SQLException {
+    Sql.execute(primary, sql);
+    Await.until("the catalog to show it", this::canTakeSnapshot);
+  }
+
+  /** Runs a query here, and asserts that its rows are the primary's. */
+  Result check(String sql) throws SQLException {
+    return check(sql, Function.identity());
+  }
+
+  Result check(String sql, Function<Plan, Plan> rewrite) throws SQLException {
+    Result result = run(sql, rewrite);
+    assertThat(result.rows).as(sql).isEqualTo(expected(sql));
+    return result;
+  }
+
+  List<String> expected(String sql) throws SQLException {
+    return Sql.rows(primary, sql).stream().sorted().toList();
+  }
+
+  Result run(String sql, Function<Plan, Plan> rewrite) {
+    try (Started query = start(sql, rewrite)) {
+      return query.finish();
+    }
+  }
+
+  /** Binds a query and takes its snapshot. */
+  Started start(String sql, Function<Plan, Plan> rewrite) {
+    while (true) {
+      Catalog catalog = catalog();
+      var session = new Session(List.of("pg_catalog", "public"), List.of(), this::evaluate);
+      var select = (Statement.Select) Parser.parse(sql, true);
+      QueryPlan bound = Binder.bind(select.query(), catalog, session).plan();
+      List<Integer> tables =
+          bound.nodes().stream()
+              .flatMap(
+                  node ->
+                      (node instanceof Plan.Scan scan ? scan.leaves() : List.<Integer>of())
+                          .stream())
+              .toList();
+      try {
+        Plan plan = rewrite.apply(withFiltersInScans(bound.root()));
+        return new Started(plan, snapshots.take(catalog, tables, null));
+      } catch (StaleCatalog _) {
+        Thread.yield();
+      }
+    }
+  }
+
+  private synchronized List<@Nullable String> evaluate(String select) {
+    return Unchecked.get(
+        () -> {
+          try (var statement = Sql.statement(primary)) {
+            return Sql.cells(statement.executeQuery(select)).getFirst();
+          }
+        });
+  }
+
+  private static Plan withFiltersInScans(Plan plan) {
+    return plan instanceof Plan.Filter(Plan.Scan s, var condition)
+        ? new Plan.Scan(
+            s.table(), s.name(), s.alias(), s.leaves(), s.fields(), condition, s.outputs(), false)
+        : Plans.mapInputs(plan, LoneNode::withFiltersInScans);
+  }
+
+  /** A rewrite of each scan of a plan. */
+  static Function<Plan, Plan> eachScan(Function<Plan.Scan, Plan> change) {
+    return plan ->
+        plan instanceof Plan.Scan scan
+            ? change.apply(scan)
+            : Plans.mapInputs(plan, input -> eachScan(change).apply(input));
+  }
+
+  /** A query that has its snapshot, and has read nothing yet. */
+  final class Started implements AutoCloseable {
+    final Plan plan;
+    final QueryStorage tables;
+    final Execution execution;
+    private final HeldSnapshot held;
+    private final SnapshotReader reader;
+
+    private Started(Plan plan, HeldSnapshot held) {
+      this.plan = plan;
+      this.held = held;
+      reader = readers.open(held.snapshot(), Duration.ofSeconds(30));
+      var session = new SessionSettings(Map.copyOf(settings));
+      Path spill = Path.of(System.getProperty("java.io.tmpdir"));
+      var memory = new Memory(new MemoryPool(MEMORY_BYTES), MEMORY_BYTES, spill);
+      tables = storage.open(reader, useCache, session, memory);
+      var alone = new Alone(blocksPerGranule);
+      execution =
+          new Execution(
+              new SlicedPlan(new QueryPlan(plan, List.of()), List.of("node2"), 3, session),
+              new Execution.Services(tables, alone, tables.replica(), alone),
+              memory);
+    }
+
+    void prepare() {
+      tables.prepare(execution, execution.plan().query().nodes());
+    }
+
+    Result finish() {
+      List<String> rows = Collections.synchronizedList(new ArrayList<>());
+      prepare();
+      try (var operators = new Operators(execution)) {
+        operators.run(plan, _ -> batch -> rows.addAll(lines(batch)));
+      }
+      Map<Counter, Long> counters = new HashMap<>();
+      execution
+          .profile()
+          .report("")
+          .operators()
+          .forEach(each -> each.counters().forEach((c, n) -> counters.merge(c, n, Long::sum)));
+      return new Result(rows.stream().sorted().toList(), counters);
+    }
+
+    private List<String> lines(Batch batch) {
+      List<Column> columns = plan.outputs();
+      return IntStream.range(0, batch.size())
+          .mapToObj(
+              row ->
+                  IntStream.range(0, columns.size())
+                      .mapToObj(
+                          c -> Constants.fromVector(columns.get(c).type(), batch.vector(c), row))
+                      .map(value -> Objects.toString(value.text(), ""))
+                      .collect(joining("|")))
+          .toList();
+    }
+
+    @Override
+    public void close() {
+      tables.close();
+      reader.close();
+      held.close();
+    }
+  }
+
+  private record Alone(int blocksPerGranule) implements Granules, Exchanges {
+    @Override
+    public boolean isMine(int relation, int granule) {
+      return true;
+    }
+
+    @Override
+    public int node() {
+      return 0;
+    }
+
+    @Override
+    public int nodes() {
+      return 1;
+    }
+
+    @Override
+    public Producer receive(Plan.Motion motion, Execution execution) {
+      throw new IllegalStateException("a lone node has no motions");
+    }
+
+    @Override
+    public void abandon(Plan.Motion motion) {
+      throw new IllegalStateException("a lone node has no motions");
+    }
+  }
+
+  @Override
+  public void close() throws SQLException {
+    storage.close();
+    replicaPools.close();
+    primaryPools.close();
+    snapshots.close();
+    primary.close();
+  }
+}
