@@ -73,7 +73,9 @@ final class SymbolEncoder {
     int slot = slot(word);
     int match = longMatches[slot];
     int length = match >>> Byte.SIZE;
-    if (match != 0 && (word & (-1L >>> (Long.SIZE - Byte.SIZE * length))) == longWords[slot] && length <= left) {
+    if (match != 0
+        && (word & (-1L >>> (Long.SIZE - Byte.SIZE * length))) == longWords[slot]
+        && length <= left) {
       return match;
     }
     return left > 1 ? byTwoBytes[(int) word & 0xffff] : byOneByte[(int) word & 0xff];
