@@ -22,6 +22,7 @@ final class BackendSettings {
           .addAll(SessionSettings.NAMES)
           .add("statement_timeout", "transaction_isolation", "transaction_read_only")
           .add("max_prepared_transactions", "transform_null_equals", "is_superuser")
+          .add("client_encoding", "standard_conforming_strings")
           .build();
 
   static final String QUERY = KnownSettings.query(NAMES);

@@ -8,12 +8,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Unsupported;
+import px.parser.tree.Statement.Copy;
 import px.parser.tree.Statement.Execute;
 import px.parser.tree.Statement.Select;
+import px.server.session.BackendError;
 import px.server.session.Portal;
 import px.server.session.Turn;
 import px.server.wire.Frame;
 import px.server.wire.Reply;
+import px.server.wire.Report;
 import px.server.wire.Request;
 import px.server.wire.RowDescription.Column;
 
@@ -23,6 +26,7 @@ import px.server.wire.RowDescription.Column;
  * plans the query, which locks the tables and their indexes until the client's transaction ends.
  */
 final class Probe {
+  private static final String EXPLAIN = "EXPLAIN ";
   private static final String STATE =
       """
       SELECT pg_catalog.unnest(pg_catalog.current_schemas(true)),
@@ -52,7 +56,21 @@ final class Probe {
   private final List<List<@Nullable String>> state;
   private final List<String> plan;
 
-  Probe(Turn turn, Client client, Asked asked, Reading reading, String sql) {
+  /** Errors point into the client's text, even those that only a helper made from it can find. */
+  static Probe send(Turn turn, Client client, Asked asked, Reading reading, String sql) {
+    try {
+      return new Probe(turn, client, asked, reading, sql);
+    } catch (BackendError e) {
+      int offset = sql.codePointCount(0, Math.max(0, sql.lastIndexOf(reading.planned())));
+      int shift =
+          reading.prepared() != null
+              ? offset - EXPLAIN.length()
+              : reading.outer() instanceof Copy ? offset : 0;
+      throw new BackendError(Report.shifted(e.report(), shift));
+    }
+  }
+
+  private Probe(Turn turn, Client client, Asked asked, Reading reading, String sql) {
     var helpers = new Helpers(turn);
     Portal portal = asked.portal();
     statement =
@@ -84,8 +102,7 @@ final class Probe {
     List<Integer> types =
         held != null && typed != null ? typed.parameterTypes() : asked.declaredTypes();
     helpers.query(JIT_OFF);
-    Helpers.Step explained =
-        helpers.query("EXPLAIN " + reading.planned(), types, asked.arguments());
+    Helpers.Step explained = helpers.query(EXPLAIN + reading.planned(), types, asked.arguments());
     helpers.query(JIT_BACK);
     helpers.run();
 

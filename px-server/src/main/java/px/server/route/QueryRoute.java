@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import px.catalog.SqlError;
@@ -97,7 +98,7 @@ final class QueryRoute {
     requireReadableRequest();
     Reading reading = Reading.of(turn, client, asked, sql);
     hints = hinted ? reading.hints(sql) : Hints.NONE;
-    var probe = new Probe(turn, client, asked, reading, sql);
+    Probe probe = Probe.send(turn, client, asked, reading, sql);
     if (!client.settings().values().withHints(hints, _ -> {}).pxEnabled()) {
       return Optional.empty();
     }
@@ -164,6 +165,9 @@ final class QueryRoute {
       obstacle = "the transaction is SERIALIZABLE";
     } else if (probe.settings().isOn("transform_null_equals")) {
       obstacle = "transform_null_equals is on";
+    } else if (Stream.of("client_encoding", "standard_conforming_strings")
+        .anyMatch(name -> !probe.settings().get(name).equals(state.reported(name)))) {
+      obstacle = "this pipeline has changed how its own text is read; send Sync first";
     }
     if (obstacle != null) {
       lasting = false;

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import px.catalog.SqlError;
 import px.parser.lex.Lexer;
@@ -32,6 +33,10 @@ import px.server.wire.Report;
 final class Script {
   private static final String ACTIVE_TRANSACTION = "25001";
   private static final String NO_ACTIVE_TRANSACTION = "25P01";
+
+  /** PostgreSQL reads the whole message under the values that these had before it. */
+  private static final Pattern READING_RULES =
+      Pattern.compile("(?i)client_encoding|standard_conforming_strings|set\\s+names");
 
   /** {@code offset} counts the characters before it, as the positions in errors do. */
   private record Part(Statement statement, String sql, int offset) {}
@@ -99,6 +104,9 @@ final class Script {
     List<Statement> statements = parts.stream().map(Part::statement).toList();
     if (statements.stream().anyMatch(part -> part.command() != null || part.has(Trait.CURSOR))) {
       return true;
+    }
+    if (parts.stream().anyMatch(part -> READING_RULES.matcher(part.sql()).find())) {
+      return false;
     }
     KnownSettings settings = client.settings();
     if (!settings.isFresh() && state.nothingToLose()) {

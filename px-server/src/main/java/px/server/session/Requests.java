@@ -154,10 +154,18 @@ final class Requests {
     Statement statement = read(inbound.fields(), false);
     Turn.Task task = interceptor.onQuery(statement);
     if (task != null) {
-      return intercept(task, () -> sentQuery(statement));
+      return intercept(turn -> runQuery(task, turn), () -> sentQuery(statement));
     }
     sentQuery(statement);
     return pass();
+  }
+
+  private static Turn.Ending runQuery(Turn.Task task, Turn turn) {
+    Turn.Ending ending = task.run(turn);
+    if (ending == Turn.Ending.RELAY) {
+      turn.endHelpersTransaction();
+    }
+    return ending;
   }
 
   private void sentQuery(Statement statement) {

@@ -249,12 +249,12 @@ final class Session implements SessionHandle {
             result = started.run(task);
           } finally {
             Turn.Result outcome = result;
-            onLoop(() -> end(outcome, then));
+            onLoop(() -> end(started, outcome, then));
           }
         });
   }
 
-  private void end(Turn.@Nullable Result result, Consumer<Turn.Result> then) {
+  private void end(Turn ended, Turn.@Nullable Result result, Consumer<Turn.Result> then) {
     turn = null;
     if (closed) {
       state.portals.clear();
@@ -262,6 +262,7 @@ final class Session implements SessionHandle {
       fail(new SqlError(SqlState.INTERNAL_ERROR, "internal error in px"));
     } else {
       then.accept(result);
+      client.write(ended.changedStatus().bytes());
       readRequests();
       // What the turn wrote leaves in one piece with a ReadyForQuery that is about to come.
       if (!pipeline.awaitsOnlySync()) {
@@ -319,8 +320,12 @@ final class Session implements SessionHandle {
     if (!streams && !inbound.hasBody()) {
       return false;
     }
+    if (turn != null && type == Reply.PARAMETER_STATUS) {
+      turn.holdStatus(inbound.take());
+      return true;
+    }
     observe(inbound, type);
-    if (turn == null || streams || type == Reply.NOTIFICATION || type == Reply.PARAMETER_STATUS) {
+    if (turn == null || streams || type == Reply.NOTIFICATION) {
       inbound.pass();
       return true;
     }

@@ -7,7 +7,10 @@ import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.Future;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -70,11 +73,14 @@ public final class Turn {
   private final BlockingQueue<Frame> replies = new LinkedBlockingQueue<>();
   private final Semaphore clientProgress = new Semaphore(0);
   private final CompletableFuture<SqlError> interruption = new CompletableFuture<>();
+  private final Map<String, String> reportedBefore = new HashMap<>();
+  private final Map<String, Frame> heldStatus = new LinkedHashMap<>();
   private volatile CompletableFuture<?> cancelInFlight = CompletableFuture.completedFuture(null);
   private volatile boolean showing;
   private volatile boolean awaitingBackend;
   private volatile boolean closed;
   private volatile boolean woken;
+  private boolean unsynced;
   private @Nullable Future<?> timer;
 
   Turn(Peer client, Peer backend, SessionState state) {
@@ -118,6 +124,16 @@ public final class Turn {
     exchange(new Messages().add(Request.SYNC), Reply.READY, 1);
   }
 
+  /**
+   * Lets a Query message that is relayed after helpers have a transaction of its own. PostgreSQL 18
+   * would leave their implicit one open after it.
+   */
+  void endHelpersTransaction() {
+    if (unsynced && state.nothingToLose()) {
+      sync();
+    }
+  }
+
   /** Aborts the client's transaction, as an error of the backend's own would. */
   public void abortTransaction() {
     Messages failure = new Messages().parse(HELPER, FAILURE, List.of()).add(Request.FLUSH);
@@ -128,6 +144,7 @@ public final class Turn {
   private @Nullable Frame converse(Messages requests, byte last, int count, List<Frame> received) {
     cancelInFlight.join();
     awaitingBackend = true;
+    unsynced = last != Reply.READY;
     try {
       send(requests);
       for (int seen = 0; seen < count; ) {
@@ -217,10 +234,10 @@ public final class Turn {
     }
   }
 
-  /** Calls {@code action}, which must not block, when the statement is interrupted. */
+  /** Calls {@code action} on another thread when the statement is interrupted. */
   @SuppressWarnings("FutureReturnValueIgnored")
   public void onInterruption(Consumer<SqlError> action) {
-    interruption.thenAccept(action);
+    interruption.thenAcceptAsync(action, Thread::startVirtualThread);
   }
 
   /** Starts statement_timeout afresh; zero stops it. A waiting backend does not run its own. */
@@ -289,6 +306,26 @@ public final class Turn {
           showing;
       default -> false;
     };
+  }
+
+  /** PostgreSQL reports only how a whole message has changed a setting, so px waits for the end. */
+  void holdStatus(Frame status) {
+    String name = status.fields().string(US_ASCII);
+    reportedBefore.putIfAbsent(name, state.reported(name));
+    heldStatus.put(name, status);
+    state.parameterStatus(status.fields());
+  }
+
+  /** The ParameterStatus messages that the client is owed. */
+  Messages changedStatus() {
+    var messages = new Messages();
+    heldStatus.forEach(
+        (name, status) -> {
+          if (!state.reported(name).equals(reportedBefore.get(name))) {
+            messages.add(status);
+          }
+        });
+    return messages;
   }
 
   void deliver(Frame reply) {
