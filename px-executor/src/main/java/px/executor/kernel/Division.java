@@ -1,5 +1,7 @@
 package px.executor.kernel;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import px.executor.vector.Decimals;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
@@ -30,31 +32,31 @@ final class Division implements Kernel {
     }
     results.clear();
     for (int row = 0; row < count; row++) {
-      if (!appendCompact(a, b, row)) {
-        Numeric quotient = a.numeric(row).divide(b.numeric(row));
-        results.appendNumeric(quotient);
+      long x = a.words()[row];
+      long y = b.words()[row];
+      if (y == 0 || x == Long.MIN_VALUE || y == Long.MIN_VALUE) {
+        results.appendNumeric(a.numeric(row).divide(b.numeric(row)));
+      } else {
+        append(x, a.scale(), y, b.scale(), Math.max(a.displayScale(row), b.displayScale(row)));
       }
     }
     out.slice(results.vector(), 0, count);
   }
 
-  private boolean appendCompact(Vector a, Vector b, int row) {
-    long x = a.words()[row];
-    long y = b.words()[row];
-    if (y == 0 || x == Long.MIN_VALUE || y == Long.MIN_VALUE) {
-      return false;
-    }
-    int shown = Math.max(a.displayScale(row), b.displayScale(row));
-    int scale = Digits.quotientScale(x, a.scale(), y, b.scale(), shown);
-    int shift = scale - a.scale() + b.scale();
+  private void append(long x, int xScale, long y, int yScale, int shown) {
+    int scale = Digits.quotientScale(x, xScale, y, yScale, shown);
+    int shift = scale - xScale + yScale;
     long quotient =
         shift < 0 || scale > Decimals.MAX_SCALE
             ? TOO_WIDE
             : divide(Math.abs(x), shift, Math.abs(y));
-    if (quotient != TOO_WIDE) {
+    if (quotient == TOO_WIDE) {
+      BigDecimal divisor = BigDecimal.valueOf(y, yScale);
+      results.appendNumeric(
+          Numeric.of(BigDecimal.valueOf(x, xScale).divide(divisor, scale, RoundingMode.HALF_UP)));
+    } else {
       results.appendDecimal((x ^ y) < 0 ? -quotient : quotient, scale, scale);
     }
-    return quotient != TOO_WIDE;
   }
 
   /** {@code dividend * 10^shift / divisor}, rounded. */

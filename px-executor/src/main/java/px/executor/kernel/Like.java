@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import org.jspecify.annotations.Nullable;
-import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 
@@ -39,43 +38,7 @@ final class Like {
     }
     byte[] source = constant.getBytes(UTF_8);
     LikePattern pattern = LikePattern.of(source, 0, source.length);
-    return pattern == null ? null : (in, count, out) -> match(pattern, wanted, in[0], count, out);
-  }
-
-  /**
-   * Where the rows lie close together in their heap, it is searched as a whole for bytes that any
-   * match must contain, and only the rows that have them are matched.
-   */
-  private static void match(
-      LikePattern pattern, boolean wanted, Vector text, int count, Vector out) {
-    Heap heap = text.heap();
-    byte[] bytes = heap.bytes();
-    byte[] clue = isCompact(text, count) ? pattern.clue() : new byte[0];
-    int last = heap.end(text.code(count - 1));
-    int nextClue = -1;
-    long[] words = out.words();
-    for (int row = 0; row < count; row++) {
-      int code = text.code(row);
-      int start = heap.start(code);
-      int end = heap.end(code);
-      if (nextClue < start && clue.length > 0) {
-        int found = Utf8.indexOf(bytes, start, last, clue, 0, clue.length);
-        nextClue = found < 0 ? Integer.MAX_VALUE : found;
-      }
-      words[row] =
-          RowKernels.word((nextClue <= end && pattern.matches(bytes, start, end)) == wanted);
-    }
-    out.setBounds(0, 1);
-  }
-
-  /** Whether the codes ascend and skip few entries. */
-  private static boolean isCompact(Vector text, int count) {
-    long[] codes = text.words();
-    long steps = 0;
-    for (int row = 1; row < count; row++) {
-      steps |= codes[row] - codes[row - 1];
-    }
-    return steps >= 0 && codes[count - 1] - codes[0] < 4L * count;
+    return pattern == null ? null : new ConstantLike(pattern, wanted);
   }
 
   private static @Nullable Kernel ignoringCase(Site site, boolean wanted) {

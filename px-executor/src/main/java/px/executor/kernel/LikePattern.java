@@ -1,6 +1,7 @@
 package px.executor.kernel;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import px.plan.value.ValueBuffer;
@@ -43,13 +44,11 @@ final class LikePattern {
     return new LikePattern(runs.toArray(byte[][]::new), hasUnderscore);
   }
 
-  /** Bytes that every match contains and that would otherwise be searched for; perhaps none. */
-  byte[] clue() {
-    byte[] longest = {};
-    for (int i = 1; i < runs.length - 1 && !hasUnderscore; i++) {
-      longest = runs[i].length > longest.length ? runs[i] : longest;
-    }
-    return longest;
+  /** The runs that every match contains and that must be searched for. */
+  List<byte[]> clues() {
+    return hasUnderscore || runs.length < 3
+        ? List.of()
+        : Arrays.stream(runs, 1, runs.length - 1).filter(run -> run.length > 0).toList();
   }
 
   boolean matches(byte[] text, int from, int to) {

@@ -85,6 +85,13 @@ final class Slice {
     return to <= end && Arrays.equals(bytes, start, to, prefix.bytes, prefix.start, prefix.end);
   }
 
+  /** Returns its code. */
+  int addTo(Heap heap) {
+    int at = heap.reserve(byteCount());
+    Utf8.copy(bytes, start, end, heap.bytes(), at);
+    return heap.commit(at + byteCount());
+  }
+
   void writeTo(ValueBuffer out) {
     out.put(bytes, start, end);
   }

@@ -68,7 +68,7 @@ final class TextKernels {
     registry.add("text_left", _ -> part((_, s, in, row) -> left(s, in[1].code(row))));
     registry.add("text_right", _ -> part((_, s, in, row) -> right(s, in[1].code(row))));
     registry.add("ltrim1", _ -> part((_, s, _, _) -> s.trimSpacesLeft()));
-    registry.add("rtrim1", _ -> part((_, s, _, _) -> s.trimSpacesRight()));
+    registry.add("rtrim1", _ -> trimSpacesRight());
     registry.add("btrim1", _ -> part((_, s, _, _) -> s.trimSpacesLeft().trimSpacesRight()));
     registry.add("ltrim", _ -> part((v, s, in, row) -> s.trimLeft(v.second.of(in[1], row))));
     registry.add("rtrim", _ -> part((v, s, in, row) -> s.trimRight(v.second.of(in[1], row))));
@@ -89,8 +89,27 @@ final class TextKernels {
       Heap heap = out.writableHeap();
       long[] codes = out.words();
       for (int row = 0; row < count; row++) {
-        Slice part = function.apply(views, views.text.of(in[0], row), in, row);
-        codes[row] = heap.add(part.bytes, part.start, part.byteCount());
+        codes[row] = function.apply(views, views.text.of(in[0], row), in, row).addTo(heap);
+      }
+    };
+  }
+
+  /**
+   * Also the cast from {@code char(n)}, whose values often fill it and can then stay where they
+   * are.
+   */
+  private static Kernel trimSpacesRight() {
+    Kernel trim = part((_, s, _, _) -> s.trimSpacesRight());
+    return (in, count, out) -> {
+      Heap heap = in[0].heap();
+      int row = 0;
+      while (row < count && heap.bytes()[Math.max(0, heap.end(in[0].code(row)) - 1)] != ' ') {
+        row++;
+      }
+      if (row == count) {
+        out.slice(in[0], 0, count);
+      } else {
+        trim.apply(in, count, out);
       }
     };
   }

@@ -31,11 +31,25 @@ final class Utf8 {
 
   /** Where the text goes on after so many characters, or its end if it has fewer. */
   static int skip(byte[] bytes, int from, int to, long characters) {
+    if (characters > 0
+        && characters <= Math.min(Long.BYTES, to - from)
+        && ((long) WORD.get(bytes, from) & HIGH_BITS) == 0) {
+      return from + (int) characters;
+    }
     int at = from;
     for (long left = characters; left > 0 && at < to; left--) {
       at = next(bytes, at, to);
     }
     return at;
+  }
+
+  /** May overwrite the target's padding. */
+  static void copy(byte[] bytes, int from, int to, byte[] target, int at) {
+    if (to - from <= Long.BYTES) {
+      WORD.set(target, at, (long) WORD.get(bytes, from));
+    } else {
+      System.arraycopy(bytes, from, target, at, to - from);
+    }
   }
 
   static int next(byte[] bytes, int from, int to) {

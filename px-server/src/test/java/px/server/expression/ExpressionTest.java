@@ -182,6 +182,24 @@ class ExpressionTest {
         .hasMessage("out of memory");
   }
 
+  @Test
+  void likeFindsItsRunsAnywhereInALargeHeap() {
+    var column = new Column(0, "c0", Type.TEXT);
+    var like = new Routine(850, "textlike", "textlike", true, false, "~~", false, false);
+    List<@Nullable String> texts =
+        samples.column(
+            Stream.generate(() -> samples.text(40)).limit(1000).toList(), Batch.CAPACITY);
+    for (String pattern : List.of("%a%", "%ab,%", "%😀日%", "%abab%Z%", "a%b %é", "% %% a%1")) {
+      var call =
+          new Expr.Call(
+              like, List.of(column, new Expr.Const(Type.TEXT, pattern)), Type.BOOL, Collation.C);
+      assertThat(
+              comparer.compare(call, "c0 LIKE '" + pattern + "'", List.of(column), List.of(texts)))
+          .isPositive();
+    }
+    comparer.assertNoDifferences();
+  }
+
   private void chooseColumns() {
     layout.clear();
     pools.clear();
