@@ -1,5 +1,6 @@
 package px.executor.cache;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
@@ -8,10 +9,12 @@ import px.catalog.snapshot.QuerySnapshot;
 
 /** The granules of one relation, for as long as its blocks keep their meaning. */
 public final class CachedTable {
+  private static final Duration REFUSAL = Duration.ofMinutes(10);
+
   private final ColumnCache cache;
   private final Identity identity;
   private final Map<Integer, Granule> granules = new ConcurrentHashMap<>();
-  private final Set<FieldKey> refused = ConcurrentHashMap.newKeySet();
+  private final Map<Set<FieldKey>, Long> refusedAtNanos = new ConcurrentHashMap<>();
   private volatile boolean dropped;
 
   /**
@@ -36,15 +39,15 @@ public final class CachedTable {
     return granule != null ? granule : granules.computeIfAbsent(number, _ -> new Granule(this));
   }
 
-  /**
-   * Notes that these fields raised an error, or were too large, so that nobody fills them again.
-   */
+  /** Notes that reading these fields together raised an error, or came to too much. */
   public void refuse(Collection<FieldKey> fields) {
-    refused.addAll(fields);
+    refusedAtNanos.put(Set.copyOf(fields), System.nanoTime());
   }
 
-  public boolean refuses(FieldKey field) {
-    return refused.contains(field);
+  /** Whether it is too soon to try caching these fields again. */
+  public boolean refuses(Collection<FieldKey> fields) {
+    refusedAtNanos.values().removeIf(then -> System.nanoTime() - then > REFUSAL.toNanos());
+    return refusedAtNanos.keySet().stream().anyMatch(fields::containsAll);
   }
 
   /** Whether the cache has given it up. Queries may go on using it, but nothing is kept. */

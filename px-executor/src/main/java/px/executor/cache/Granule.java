@@ -39,7 +39,7 @@ public final class Granule {
 
   /** Tells the eviction policy that a query has use for these columns. */
   public void touch(List<FieldKey> fields) {
-    table.cache().touch(this, fields);
+    table.cache().touch(this, fields.isEmpty() ? List.of(FieldKey.ROWS) : fields);
   }
 
   /** The columns that changed blocks should be read with, if the base is to go on being used. */

@@ -1,7 +1,10 @@
 package px.executor.scan;
 
+import java.util.List;
 import px.catalog.snapshot.BlockVersions;
 import px.executor.cache.CachedTable;
+import px.executor.cache.Coverage;
+import px.executor.cache.FieldKey;
 import px.executor.cache.Granule;
 import px.executor.cache.Wanted;
 
@@ -26,6 +29,11 @@ record Leaf(BlockReader reader, BlockVersions versions, CachedTable cached) {
 
   Granule granule(int number) {
     return cached.granule(number);
+  }
+
+  /** Whether the cache has all the granule's settled blocks in these fields. */
+  boolean isCached(int granule, List<FieldKey> fields) {
+    return new Coverage(granule(granule).layers(), wanted(granule), fields).isComplete();
   }
 
   Wanted wanted(int granule) {

@@ -26,6 +26,7 @@ final class Loader {
   /** Scattered changes are read together, across granules, up to so many blocks. */
   private static final int BLOCKS_PER_PATCH = 256;
 
+  private static final int ALWAYS_SMALL = 32;
   private static final int GRANULES_PER_PATCH = 128;
   private static final int LOCK_POLL_MILLIS = 20;
 
@@ -41,23 +42,26 @@ final class Loader {
     /** Throws if the work is no longer wanted. */
     void checkWanted();
 
-    /** Says that blocks are about to be cached in the granule. */
-    void loaded(Granule granule, int blocks, boolean fromPrimary);
+    /** Whether a query waits, so that much should be read only if the query needs it. */
+    boolean isWaitedFor();
+
+    /** Says that blocks have been read for the cache. */
+    void loaded(int blocks, boolean fromPrimary);
   }
 
   private record Fetched(BlockRows rows, boolean fromPrimary) {}
 
   @SuppressWarnings("ArrayRecordComponent")
-  private record Patch(Granule granule, Wanted wanted, int[] blocks) {}
+  private record Patch(Granule granule, Wanted wanted, int[] blocks) {
+    boolean isSmall() {
+      return blocks.length <= Math.max(ALWAYS_SMALL, wanted.versions().length / 2);
+    }
+  }
 
   Loader(Leaf leaf, List<FieldKey> fields, Client client) {
     this.leaf = leaf;
-    this.fields = fields.isEmpty() ? List.of(FieldKey.ROWS) : fields;
+    this.fields = fields;
     this.client = client;
-  }
-
-  boolean isRefused() {
-    return fields.stream().anyMatch(leaf.cached()::refuses);
   }
 
   /**
@@ -77,7 +81,7 @@ final class Loader {
         fetch(gap.blocks(), gap.fields())
             .ifPresent(
                 fetched -> {
-                  client.loaded(granule, fetched.rows.blocks().length, fetched.fromPrimary);
+                  client.loaded(fetched.rows.blocks().length, fetched.fromPrimary);
                   layers.set(
                       layers.indexOf(gap.layer()), granule.extend(gap.layer(), fetched.rows));
                 });
@@ -128,11 +132,20 @@ final class Loader {
     }
   }
 
-  /** Returns the first patch's layer. */
+  /**
+   * Returns the first patch's layer. Changed blocks are read in all the cached columns, or those
+   * would be lost at the next merge; but not at a query's expense once most have changed.
+   */
   private Optional<Layer> apply(List<Patch> patches) {
     Set<FieldKey> all = new LinkedHashSet<>(fields);
-    patches.forEach(patch -> all.addAll(patch.granule.plainFields()));
-    all.removeIf(field -> leaf.cached().refuses(field) && !fields.contains(field));
+    patches.stream()
+        .filter(patch -> !client.isWaitedFor() || patch.isSmall())
+        .flatMap(patch -> patch.granule.plainFields().stream())
+        .filter(field -> !leaf.cached().refuses(List.of(field)))
+        .forEach(all::add);
+    if (all.isEmpty()) {
+      all.add(FieldKey.ROWS);
+    }
     int[] blocks = patches.stream().flatMapToInt(patch -> Arrays.stream(patch.blocks)).toArray();
     return fetch(blocks, List.copyOf(all))
         .flatMap(
@@ -144,12 +157,12 @@ final class Loader {
     if (rows.blocks().length == 0) {
       return Optional.empty();
     }
-    client.loaded(patch.granule, rows.blocks().length, fetched.fromPrimary);
+    client.loaded(rows.blocks().length, fetched.fromPrimary);
     return Optional.of(patch.granule.add(rows, patch.wanted));
   }
 
   private Optional<Fetched> fetch(int[] blocks, List<FieldKey> wanted) {
-    if (isRefused()) {
+    if (leaf.cached().refuses(fields)) {
       return Optional.empty();
     }
     try {

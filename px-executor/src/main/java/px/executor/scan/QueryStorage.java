@@ -25,7 +25,7 @@ import px.plan.SessionSettings;
 /** One query's way to PostgreSQL's rows in one process. */
 public final class QueryStorage implements Tables, AutoCloseable {
   private final ColumnCache cache;
-  private final Filler filler;
+  private final Upkeep upkeep;
   private final SnapshotReader reader;
   private final boolean usesCache;
   private final SessionSettings settings;
@@ -34,21 +34,24 @@ public final class QueryStorage implements Tables, AutoCloseable {
 
   private final AtomicBoolean closed = new AtomicBoolean();
 
+  /** What works on the cache when queries do not. */
+  record Upkeep(Background background, Filler filler, Refresher refresher) {}
+
   QueryStorage(
       ColumnCache cache,
-      Filler filler,
+      Upkeep upkeep,
       SnapshotReader reader,
       boolean usesCache,
       SessionSettings settings,
       ReplicaValues replica) {
     this.cache = cache;
-    this.filler = filler;
+    this.upkeep = upkeep;
     this.reader = reader;
     this.usesCache = usesCache;
     this.settings = settings;
     this.clientSettings = new ClientSettings(settings);
     this.replica = replica;
-    filler.queryStarted();
+    upkeep.background().queryStarted();
   }
 
   public Replica replica() {
@@ -65,7 +68,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
     if (usesCache) {
       for (Plan.Scan scan : query.warms()) {
         for (Share share : shares(scan, execution)) {
-          filler.request(new Filler.Job(reader.snapshot(), share, keys(scan), settings));
+          upkeep.filler().request(target(share), keys(scan));
         }
       }
     }
@@ -136,12 +139,26 @@ public final class QueryStorage implements Tables, AutoCloseable {
   public void close() {
     if (closed.compareAndSet(false, true)) {
       replica.close();
-      filler.queryEnded();
+      upkeep.background().queryEnded();
     }
   }
 
   boolean usesCache() {
     return usesCache;
+  }
+
+  /** Says that cached blocks of the share have been found changed. */
+  void follow(Share share) {
+    upkeep.refresher().follow(target(share));
+  }
+
+  /** Says that the share is being scanned. */
+  void renew(Share share) {
+    upkeep.refresher().renew(target(share));
+  }
+
+  private Background.Target target(Share share) {
+    return new Background.Target(reader.snapshot(), share, settings);
   }
 
   Leases leases() {

@@ -2,7 +2,6 @@ package px.executor.scan;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import px.executor.cache.Coverage;
 import px.executor.cache.FieldKey;
 
 /**
@@ -25,11 +24,7 @@ record Share(Leaf leaf, List<Integer> granules) {
   }
 
   boolean isCached(List<FieldKey> fields) {
-    return granules.stream().allMatch(granule -> isCached(granule, fields));
-  }
-
-  boolean isCached(int granule, List<FieldKey> fields) {
-    return new Coverage(leaf.granule(granule).layers(), leaf.wanted(granule), fields).isComplete();
+    return granules.stream().allMatch(granule -> leaf.isCached(granule, fields));
   }
 
   /** Those after the one at that position. */

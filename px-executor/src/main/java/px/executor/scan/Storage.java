@@ -12,14 +12,15 @@ import px.plan.SessionSettings;
 /** A process's way to PostgreSQL's rows: its column cache, and what keeps that full and tidy. */
 public final class Storage implements AutoCloseable {
   private final ColumnCache cache;
-  private final Filler filler;
+  private final QueryStorage.Upkeep upkeep;
   private final Sweeper sweeper;
   private final Replicas replicas;
 
   /** With no bytes, nothing is cached. */
   public Storage(SnapshotReaders readers, long cacheBytes) {
     cache = new ColumnCache(cacheBytes);
-    filler = new Filler(readers);
+    var background = new Background(readers);
+    upkeep = new QueryStorage.Upkeep(background, new Filler(background), new Refresher(background));
     sweeper = new Sweeper(cache, readers);
     replicas = new Replicas(readers::connect);
   }
@@ -30,7 +31,7 @@ public final class Storage implements AutoCloseable {
     sweeper.notice(reader.snapshot());
     return new QueryStorage(
         cache,
-        filler,
+        upkeep,
         reader,
         useCache && cache.capacityBytes() > 0,
         settings,
@@ -50,7 +51,7 @@ public final class Storage implements AutoCloseable {
 
   @Override
   public void close() {
-    filler.close();
+    upkeep.background().close();
     cache.close();
   }
 }

@@ -69,6 +69,7 @@ final class TableScan implements Producer {
 
   @Override
   public void run(Sinks sinks) {
+    shares.forEach(storage::renew);
     List<Piece> pieces = pieces();
     var segments = new PerSegment<>(execution, segment -> new Segment(sinks.of(segment)));
     try {
@@ -144,7 +145,7 @@ final class TableScan implements Producer {
   private boolean isCached(Settled piece) {
     return storage.usesCache()
         && !piece.share.leaf().granule(piece.granule()).layers().isEmpty()
-        && piece.share.isCached(piece.granule(), keys);
+        && piece.share.leaf().isCached(piece.granule(), keys);
   }
 
   /**
@@ -197,6 +198,9 @@ final class TableScan implements Producer {
       if (coverage.isComplete()) {
         return coverage;
       }
+      if (!coverage.parts().isEmpty()) {
+        storage.follow(piece.share);
+      }
       var loader = new Loader(leaf, keys, new LoaderClient());
       return new Coverage(
           loader.load(piece.granule(), piece.share.after(piece.position)), wanted, keys);
@@ -240,8 +244,12 @@ final class TableScan implements Producer {
     }
 
     @Override
-    public void loaded(Granule granule, int blocks, boolean fromPrimary) {
+    public boolean isWaitedFor() {
+      return true;
+    }
 
+    @Override
+    public void loaded(int blocks, boolean fromPrimary) {
       loadedBlocks.add(blocks);
       execution
           .profile()

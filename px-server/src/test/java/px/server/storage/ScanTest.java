@@ -168,6 +168,24 @@ class ScanTest {
   }
 
   @Test
+  void countingRowsReadsOnlyChangedBlocksToo() throws SQLException {
+    node.check("SELECT id FROM t");
+    node.execute("DELETE FROM t WHERE id = 9000");
+    assertThat(node.check("SELECT count(*) FROM t").blocksRead()).isEqualTo(1);
+  }
+
+  @Test
+  void aTableThatIsBeingWrittenIsPatchedBetweenQueries() throws SQLException {
+    node.check("SELECT * FROM t");
+    node.execute("UPDATE t SET n = -1 WHERE id = 1");
+    node.check("SELECT n FROM t");
+    long before = bytesOfT();
+    node.execute("UPDATE t SET n = -1 WHERE id IN (5000, 9000)");
+    Await.until("a patch", () -> bytesOfT() > before);
+    assertThat(node.check("SELECT * FROM t").blocksRead()).isZero();
+  }
+
+  @Test
   void columnsLoadedAtDifferentTimesLineUp() throws SQLException {
     node.check("SELECT id FROM t");
     node.execute("DELETE FROM t WHERE id % 700 = 0; UPDATE t SET tag = NULL WHERE id % 900 = 0");
