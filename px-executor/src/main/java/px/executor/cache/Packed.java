@@ -1,6 +1,9 @@
 package px.executor.cache;
 
 import com.google.common.math.LongMath;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -12,6 +15,10 @@ import java.util.Arrays;
  */
 public abstract sealed class Packed {
   private static final int MOST_MARKS = 1 << Short.SIZE;
+
+  private static final int MOST_BITMAP_DISTANCE = 1 << 29;
+  private static final VarHandle CHAR =
+      MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.LITTLE_ENDIAN);
 
   final long min;
   final long max;
@@ -101,6 +108,36 @@ public abstract sealed class Packed {
   /** Given a 0 or a 1 for each of the {@link #markableCodes}. */
   public int keepMarked(byte[] marks, int[] rows, int count) {
     throw new IllegalStateException("too many codes to mark");
+  }
+
+  /** Whether {@link #findInBitmap} can use the codes as they are. */
+  public final boolean indexesBitmap(long first) {
+    return (this instanceof Shorts || this instanceof Ints)
+        && step == 1
+        && max - min < MOST_BITMAP_DISTANCE
+        && Math.abs((double) min - first) < MOST_BITMAP_DISTANCE;
+  }
+
+  /**
+   * Finds the words whose bit is set, in a bitmap that starts at {@code first} and ends with a
+   * clear bit.
+   */
+  public final int findInBitmap(
+      int from, int to, long[] bitmap, long first, int[] rows, int found) {
+    return findBits(from, to, bitmap, (int) (min - first), rows, found);
+  }
+
+  int findBits(int from, int to, long[] bitmap, int base, int[] rows, int found) {
+    throw new IllegalStateException("these codes do not index a bitmap");
+  }
+
+  private static int bit(long[] bitmap, int position) {
+    int within = Math.min(position & Integer.MAX_VALUE, Long.SIZE * bitmap.length - 1);
+    return (int) (bitmap[within >>> 6] >>> within) & 1;
+  }
+
+  final long highestCode() {
+    return codeOf(max);
   }
 
   /** Appends every row of the run. */
@@ -204,7 +241,9 @@ public abstract sealed class Packed {
     int findCodes(int from, int to, long lowest, long highest, int[] rows, int found) {
       int low = (int) lowest;
       int high = (int) highest;
-      for (int row = from; row < to; row++) {
+      int done = highestCode() <= Byte.MAX_VALUE ? from + Lanes.wholeBlocks(to - from) : from;
+      found = Lanes.findBytes(codes, from, done, low, high, rows, found);
+      for (int row = done; row < to; row++) {
         int code = codes[row] & 0xff;
         rows[found] = row;
         found += (~((code - low) | (high - code)) >>> 31);
@@ -248,32 +287,46 @@ public abstract sealed class Packed {
   }
 
   private static final class Shorts extends Packed {
-    private final short[] codes;
+    /** Two bytes a code, so that {@link Lanes} can read four at a time. */
+    private final byte[] codes;
 
     Shorts(long[] words, int count, long min, long max, long step) {
       super(min, max, step);
-      codes = new short[count];
+      codes = new byte[Short.BYTES * count];
       for (int row = 0; row < count; row++) {
-        codes[row] = (short) codeOf(words[row]);
+        CHAR.set(codes, Short.BYTES * row, (char) codeOf(words[row]));
       }
+    }
+
+    private int code(int row) {
+      return (char) CHAR.get(codes, Short.BYTES * row);
+    }
+
+    @Override
+    int findBits(int from, int to, long[] bitmap, int base, int[] rows, int found) {
+      for (int row = from; row < to; row++) {
+        rows[found] = row;
+        found += bit(bitmap, base + code(row));
+      }
+      return found;
     }
 
     @Override
     long retainedBytes() {
-      return (long) Short.BYTES * codes.length;
+      return codes.length;
     }
 
     @Override
     public void unpack(int from, int count, long[] out) {
       for (int i = 0; i < count; i++) {
-        out[i] = min + step * (codes[from + i] & 0xffff);
+        out[i] = min + step * code(from + i);
       }
     }
 
     @Override
     public void gather(int[] rows, int count, long[] out) {
       for (int i = 0; i < count; i++) {
-        out[i] = min + step * (codes[rows[i]] & 0xffff);
+        out[i] = min + step * code(rows[i]);
       }
     }
 
@@ -281,8 +334,10 @@ public abstract sealed class Packed {
     int findCodes(int from, int to, long lowest, long highest, int[] rows, int found) {
       int low = (int) lowest;
       int high = (int) highest;
-      for (int row = from; row < to; row++) {
-        int code = codes[row] & 0xffff;
+      int done = highestCode() <= Short.MAX_VALUE ? from + Lanes.wholeBlocks(to - from) : from;
+      found = Lanes.findShorts(codes, from, done, low, high, rows, found);
+      for (int row = done; row < to; row++) {
+        int code = code(row);
         rows[found] = row;
         found += (~((code - low) | (high - code)) >>> 31);
       }
@@ -296,7 +351,7 @@ public abstract sealed class Packed {
       int kept = 0;
       for (int i = 0; i < count; i++) {
         int row = rows[i];
-        int code = codes[row] & 0xffff;
+        int code = code(row);
         rows[kept] = row;
         kept += (~((code - low) | (high - code)) >>> 31);
       }
@@ -307,7 +362,7 @@ public abstract sealed class Packed {
     public int findMarked(int from, int to, byte[] marks, int[] rows, int found) {
       for (int row = from; row < to; row++) {
         rows[found] = row;
-        found += marks[codes[row] & 0xffff];
+        found += marks[code(row)];
       }
       return found;
     }
@@ -318,7 +373,7 @@ public abstract sealed class Packed {
       for (int i = 0; i < count; i++) {
         int row = rows[i];
         rows[kept] = row;
-        kept += marks[codes[row] & 0xffff];
+        kept += marks[code(row)];
       }
       return kept;
     }
@@ -333,6 +388,15 @@ public abstract sealed class Packed {
       for (int row = 0; row < count; row++) {
         codes[row] = (int) codeOf(words[row]);
       }
+    }
+
+    @Override
+    int findBits(int from, int to, long[] bitmap, int base, int[] rows, int found) {
+      for (int row = from; row < to; row++) {
+        rows[found] = row;
+        found += bit(bitmap, base + codes[row]);
+      }
+      return found;
     }
 
     @Override

@@ -29,14 +29,12 @@ final class HashSplitter implements Sink {
   public boolean accept(Batch batch) {
     Hashes.ofRows(batch, keys, hashes);
     Arrays.fill(counts, 0);
-    for (int row = 0; row < batch.size(); row++) {
+    for (int row = 0, count = batch.size(); row < count; row++) {
       int node = Hashes.node(hashes[row], counts.length);
       rows[node][counts[node]++] = row;
     }
     // Whole columns once, rather than a lazy gather of each for every node.
-    for (int channel = 0; channel < batch.width(); channel++) {
-      batch.vector(channel);
-    }
+    batch.materialize();
     boolean wanted = false;
     for (int node = 0; node < counts.length; node++) {
       Outflow flow = nodes.get(node);

@@ -114,7 +114,7 @@ final class Outflow implements Sink {
       Vector vector = batch.vector(channel);
       if (vector.isCoded()) {
         Heap heap = vector.heap();
-        for (int row = 0; row < batch.size(); row++) {
+        for (int row = 0, count = batch.size(); row < count; row++) {
           bytes += vector.isNull(row) ? 0 : heap.length(vector.code(row));
         }
       }

@@ -24,8 +24,10 @@ public final class KeyEquality {
       }
       return any;
     }
+    boolean bytesMayTell = a.kind().isBytes() && a.nulls() == null && b.nulls() == null;
     for (int i = 0; i < count; i++) {
-      if (!Values.same(a, aRows[i], b, bRows[i])) {
+      if (!(bytesMayTell && a.heap().sameBytes(a.code(aRows[i]), b.heap(), b.code(bRows[i])))
+          && !Values.same(a, aRows[i], b, bRows[i])) {
         different[i] = true;
         any = true;
       }

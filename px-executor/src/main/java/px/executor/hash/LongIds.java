@@ -55,7 +55,8 @@ public final class LongIds {
    */
   public int assign(long[] words, boolean @Nullable [] nulls, int count, int[] ids, int[] fresh) {
     int before = size;
-    for (int row = 0; row < count; row++) {
+    int done = nulls == null && slots.length == 0 ? assignPaged(words, count, ids, fresh) : 0;
+    for (int row = done; row < count; row++) {
       boolean isNull = nulls != null && nulls[row];
       int id = isNull ? nullId : find(words[row]);
       if (id < 0) {
@@ -65,6 +66,37 @@ public final class LongIds {
       ids[row] = id;
     }
     return size - before;
+  }
+
+  /**
+   * The common case, with no branch on whether a key is new, which the processor could not predict.
+   * Returns how many rows it did before the keys had to be hashed.
+   */
+  private int assignPaged(long[] words, int count, int[] ids, int[] fresh) {
+    if (size + count > keys.length) {
+      keys = Arrays.copyOf(keys, 2 * (size + count));
+    }
+    long[] known = keys;
+    int before = size;
+    int next = before;
+    int row = 0;
+    for (; row < count; row++) {
+      long key = words[row];
+      int[] page = page(key >> PAGE_BITS);
+      if (page == null) {
+        break;
+      }
+      int slot = (int) key & (PAGE_SIZE - 1);
+      int isNew = (page[slot] - 1) >>> 31;
+      int idPlusOne = page[slot] | (-isNew & (next + 1));
+      page[slot] = idPlusOne;
+      ids[row] = idPlusOne - 1;
+      known[next] = key;
+      fresh[next - before] = row;
+      next += isNew;
+    }
+    size = next;
+    return row;
   }
 
   /** The key's id, or -1. */
@@ -124,22 +156,31 @@ public final class LongIds {
     slots[at + 1] = id + 1L;
   }
 
+  /** That page, made if need be; null if the keys are too scattered for pages. */
   @SuppressWarnings("ReferenceEquality") // NO_PAGE is one shared array.
+  private int @Nullable [] page(long page) {
+    long index = page - firstPage;
+    int[] existing = index >= 0 && index < pages.length ? pages[(int) index] : NO_PAGE;
+    return existing != NO_PAGE ? existing : newPage(page);
+  }
+
+  private int @Nullable [] newPage(long page) {
+    if (usedPages > FREE_PAGES + (long) size * SLOTS_PER_KEY / PAGE_SIZE
+        || ((page < firstPage || page >= firstPage + pages.length) && !cover(page))) {
+      return null;
+    }
+    int[] made = new int[PAGE_SIZE];
+    pages[(int) (page - firstPage)] = made;
+    usedPages++;
+    return made;
+  }
+
   private boolean placeInPage(long key, int id) {
-    long page = key >> PAGE_BITS;
-    if ((page < firstPage || page >= firstPage + pages.length) && !cover(page)) {
-      return false;
+    int[] page = page(key >> PAGE_BITS);
+    if (page != null) {
+      page[(int) key & (PAGE_SIZE - 1)] = id + 1;
     }
-    int index = (int) (page - firstPage);
-    if (pages[index] == NO_PAGE) {
-      if (usedPages > FREE_PAGES + (long) size * SLOTS_PER_KEY / PAGE_SIZE) {
-        return false;
-      }
-      pages[index] = new int[PAGE_SIZE];
-      usedPages++;
-    }
-    pages[index][(int) key & (PAGE_SIZE - 1)] = id + 1;
-    return true;
+    return page != null;
   }
 
   /** Extends the directory to the page, and as far again, unless that makes it too long. */

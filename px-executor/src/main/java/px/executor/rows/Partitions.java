@@ -154,7 +154,7 @@ public final class Partitions implements AutoCloseable {
         buckets = Arrays.copyOf(buckets, 2 * buckets.length);
       }
       Hashes.ofRows(batch, keys, hashes);
-      for (int i = 0; i < batch.size(); i++) {
+      for (int i = 0, count = batch.size(); i < count; i++) {
         buckets[start + i] = (byte) ((hashes[i] >>> 40) & (BUCKETS - 1));
       }
       buffer.append(batch);

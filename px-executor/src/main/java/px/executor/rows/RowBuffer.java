@@ -49,11 +49,4 @@ public final class RowBuffer {
     size = 0;
     return rows;
   }
-
-  /** Computes all of a batch's columns, so that a thread can do so before it takes a lock. */
-  public static void materialize(Batch batch) {
-    for (int channel = 0; channel < batch.width(); channel++) {
-      batch.vector(channel);
-    }
-  }
 }

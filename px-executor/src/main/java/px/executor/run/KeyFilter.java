@@ -1,5 +1,6 @@
 package px.executor.run;
 
+import org.jspecify.annotations.Nullable;
 import px.executor.vector.Vector;
 import px.plan.Column;
 
@@ -9,6 +10,8 @@ import px.plan.Column;
  */
 public final class KeyFilter {
   private static final long ODD = 0x9e3779b97f4a7c15L;
+
+  private static final int MIN_BLOOM_WORDS = 1024;
 
   private final Column column;
   private final long min;
@@ -24,14 +27,16 @@ public final class KeyFilter {
     this.exact = exact;
   }
 
-  /** Over a bitmap in which bit {@code key - min} is set for each key. */
+  /**
+   * Over a bitmap in which bit {@code key - min} is set for each key, and whose last bit is clear.
+   */
   public static KeyFilter exact(Column column, long min, long max, long[] bitmap) {
     return new KeyFilter(column, min, max, bitmap, true);
   }
 
   /** A Bloom filter of a vector's values. */
   public static KeyFilter approximate(Column column, Vector keys, int count) {
-    long[] bits = new long[Integer.highestOneBit(Math.max(1, count / 2))];
+    long[] bits = new long[Integer.highestOneBit(Math.max(MIN_BLOOM_WORDS, count / 2))];
     long[] words = keys.words();
     for (int row = 0; row < count; row++) {
       long hash = words[row] * ODD;
@@ -62,17 +67,34 @@ public final class KeyFilter {
     return max;
   }
 
-  /** 1 if the key may match and 0 if not, for loops that add it up instead of branching. */
-  public int test(long key) {
-    if (key < min || key > max) {
-      return 0;
-    }
+  /** The bitmap of an {@link #exact} filter; otherwise null. */
+  public long @Nullable [] bitmap() {
+    return exact ? bits : null;
+  }
+
+  /**
+   * Shrinks {@code rows[from..from + count)}, whose keys these are, and returns where they then
+   * end.
+   */
+  public int keep(long[] keys, int count, int[] rows, int from) {
+    long[] words = bits;
+    int kept = from;
     if (exact) {
-      long offset = key - min;
-      return (int) (bits[(int) (offset >>> 6)] >>> offset) & 1;
+      long lowest = min;
+      long last = (long) Long.SIZE * words.length - 1;
+      for (int i = 0; i < count; i++) {
+        long offset = Math.min((keys[i] - lowest) & Long.MAX_VALUE, last);
+        rows[kept] = rows[from + i];
+        kept += (int) (words[(int) (offset >>> 6)] >>> offset) & 1;
+      }
+      return kept;
     }
-    long hash = key * ODD;
-    long pattern = pattern(hash);
-    return (bits[(int) (hash >>> 38) & (bits.length - 1)] & pattern) == pattern ? 1 : 0;
+    for (int i = 0; i < count; i++) {
+      long hash = keys[i] * ODD;
+      long word = words[(int) (hash >>> 38) & (words.length - 1)];
+      rows[kept] = rows[from + i];
+      kept += (int) ((word >>> (hash >>> 32)) & (word >>> (hash >>> 26))) & 1;
+    }
+    return kept;
   }
 }

@@ -34,11 +34,14 @@ final class KeyStep extends Step {
 
   @Override
   int find(int from, int to, int[] rows, int found) {
-    words().unpack(from, to - from, keys);
-    int count = found;
-    for (int i = 0; i < to - from; i++) {
-      rows[count] = from + i;
-      count += filter.test(keys[i]);
+    long[] bitmap = filter.bitmap();
+    int count;
+    if (bitmap != null && words().indexesBitmap(filter.min())) {
+      count = words().findInBitmap(from, to, bitmap, filter.min(), rows, found);
+    } else {
+      words().unpack(from, to - from, keys);
+      Packed.findAll(from, to, rows, found);
+      count = filter.keep(keys, to - from, rows, found);
     }
     return chunk().keepValues(rows, found, count);
   }
@@ -46,12 +49,7 @@ final class KeyStep extends Step {
   @Override
   int keep(int[] rows, int count) {
     words().gather(rows, count, keys);
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-      rows[kept] = rows[i];
-      kept += filter.test(keys[i]);
-    }
-    return chunk().keepValues(rows, 0, kept);
+    return chunk().keepValues(rows, 0, filter.keep(keys, count, rows, 0));
   }
 
   @Override

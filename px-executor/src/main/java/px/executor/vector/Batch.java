@@ -21,6 +21,13 @@ public interface Batch {
     out.gather(vector(channel), rows, count);
   }
 
+  /** Computes all columns now, as a thread should before it takes a lock to copy them. */
+  default void materialize() {
+    for (int channel = 0; channel < width(); channel++) {
+      vector(channel);
+    }
+  }
+
   static Batch of(List<Vector> vectors, int size) {
     return new Batch() {
       @Override

@@ -67,20 +67,25 @@ public final class Hashes {
   private static void addCoded(Vector vector, int count, long[] hashes) {
     Heap heap = vector.heap();
     Kind kind = vector.kind();
-    // A cast between text and char(n) may share a heap, whose entries then hash two ways.
-    if (!heap.isDictionary() || kind == Kind.BPCHAR) {
+    if (!heap.isDictionary()) {
       for (int i = 0; i < count; i++) {
         hashes[i] = fold(hashes[i], vector.isNull(i) ? NULL : ofEntry(kind, heap, vector.code(i)));
       }
       return;
     }
-    long[] known = heap.hashes;
+    // A cast between text and char(n) may share a heap, whose entries then hash two ways.
+    boolean padded = kind == Kind.BPCHAR;
+    long[] known = padded ? heap.unpaddedHashes : heap.hashes;
     if (known == null) {
       known = new long[heap.size()];
       for (int code = 0; code < known.length; code++) {
         known[code] = ofEntry(kind, heap, code);
       }
-      heap.hashes = known;
+      if (padded) {
+        heap.unpaddedHashes = known;
+      } else {
+        heap.hashes = known;
+      }
     }
     for (int i = 0; i < count; i++) {
       hashes[i] = fold(hashes[i], vector.isNull(i) ? NULL : known[vector.code(i)]);

@@ -21,6 +21,7 @@ public final class Heap {
 
   // Computed on first use; threads that race compute the same.
   volatile long @Nullable [] hashes;
+  volatile long @Nullable [] unpaddedHashes;
 
   public Heap() {
     this(new byte[64], new int[16], 0);
@@ -110,6 +111,11 @@ public final class Heap {
 
   public boolean isDictionary() {
     return dictionary;
+  }
+
+  public boolean sameBytes(int code, Heap other, int otherCode) {
+    return Arrays.equals(
+        bytes, start(code), end(code), other.bytes, other.start(otherCode), other.end(otherCode));
   }
 
   public String text(int code) {

@@ -123,6 +123,10 @@ public final class VectorBuilder {
   /** The first rows of a vector. */
   public void append(Vector source, int count) {
     vector.ensureCapacity(size + count);
+    if (vector.kind().isBytes()) {
+      appendStrings(source, count);
+      return;
+    }
     if (source.isCoded()
         || vector.isCoded()
         || !raiseScale(source.scale())
@@ -144,6 +148,21 @@ public final class VectorBuilder {
       Arrays.fill(vector.writableDisplayScales(), size, size + count, (byte) source.scale());
     }
     extendBounds(source, count);
+    size += count;
+  }
+
+  private void appendStrings(Vector source, int count) {
+    long[] from = source.words();
+    long[] to = vector.words();
+    boolean[] nulls = source.nulls();
+    Heap heap = source.heap();
+    for (int row = 0; row < count; row++) {
+      if (nulls != null && nulls[row]) {
+        vector.setNull(size + row);
+      } else {
+        to[size + row] = copy(heap, (int) from[row]);
+      }
+    }
     size += count;
   }
 

@@ -19,6 +19,9 @@ final class JvmOptions {
   /** Past this size, references take twice the room. */
   private static final long MAX_HEAP_MB = 31 * 1024;
 
+  /** A young generation that keeps growing makes queries fault in fresh pages all the time. */
+  private static final long MAX_YOUNG_MB = 384;
+
   private JvmOptions() {}
 
   static List<String> coordinator() {
@@ -36,7 +39,9 @@ final class JvmOptions {
 
   private static List<String> withHeap(long megabytes) {
     long heap = Math.clamp(megabytes, MIN_HEAP_MB, MAX_HEAP_MB);
-    var options = new ArrayList<>(List.of("-Xmx" + heap + "m"));
+    var options =
+        new ArrayList<>(
+            List.of("-Xmx" + heap + "m", "-Xmn" + Math.min(heap / 4, MAX_YOUNG_MB) + "m"));
     Bundled.text("jvm.options").lines().filter(line -> line.startsWith("-")).forEach(options::add);
     if (System.getProperty("os.name").equals("Linux")) {
       options.add("-XX:+UseTransparentHugePages");

@@ -41,6 +41,15 @@ final class Groups {
     }
   }
 
+  /** How many of the last batch's rows fell into groups below that one. */
+  int rowsInGroupsBelow(int group, int count) {
+    int rows = 0;
+    for (int i = 0; i < count; i++) {
+      rows += (ids[i] - group) >>> 31;
+    }
+    return rows;
+  }
+
   /** Adds the results of other groups of the same aggregate. */
   void merge(Batch results) {
     assign(results, resultKeyChannels);

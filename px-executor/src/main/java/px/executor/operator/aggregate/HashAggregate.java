@@ -28,6 +28,11 @@ public final class HashAggregate implements Producer {
    */
   private static final int ROWS_PER_GROUP_WORTH_MERGING = 8;
 
+  /** A partial step starts afresh at this size if its older groups take almost no rows. */
+  private static final int GROUPS_THAT_FIT_THE_CACHE = 16 * Batch.CAPACITY;
+
+  private static final int ROWS_PER_RARE_RETURN = 200;
+
   private final Plan.Aggregate plan;
   private final Producer input;
   private final Execution execution;
@@ -123,6 +128,7 @@ public final class HashAggregate implements Producer {
     final int number;
     Groups groups = new Groups(plan);
     long rows;
+    long returns;
     boolean overflowed;
 
     Segment(Sinks overflow, int number) {
@@ -132,13 +138,23 @@ public final class HashAggregate implements Producer {
 
     @Override
     public boolean accept(Batch batch) {
+      int older = groups.size() - Batch.CAPACITY;
       groups.add(batch);
       rows += batch.size();
-      if (reservation.tryResize(groups.retainedBytes())) {
+      if (!(partial && olderGroupsAreIdle(older, batch.size()))
+          && reservation.tryResize(groups.retainedBytes())) {
         return true;
       }
       overflowed = true;
       return flush(overflow.of(number));
+    }
+
+    /** As when the input is clustered by the keys, or nearly all keys are distinct. */
+    boolean olderGroupsAreIdle(int older, int count) {
+      if (older > 0) {
+        returns += groups.rowsInGroupsBelow(older, count);
+      }
+      return older >= GROUPS_THAT_FIT_THE_CACHE && returns * ROWS_PER_RARE_RETURN < rows;
     }
 
     boolean flush(Sink sink) {

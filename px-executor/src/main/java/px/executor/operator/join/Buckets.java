@@ -21,7 +21,7 @@ sealed interface Buckets {
    * It is far smaller than a hash table, and keys that are read in order stay in order.
    */
   final class Bitmap implements Buckets {
-    private static final long ALWAYS_SMALL_ENOUGH = 1 << 20;
+    private static final long ALWAYS_SMALL_ENOUGH = 1 << 23;
     private static final long BITS_PER_ROW = 1024;
     private static final long MAX_BITS = 1L << 28;
 
@@ -33,8 +33,9 @@ sealed interface Buckets {
     }
 
     Bitmap(long[] fingerprints, long limit) {
-      // The first word stays empty, for the fingerprint -1 to find nothing there without a branch.
-      bits = new long[(int) (limit >> 6) + 2];
+      // The first and last words stay empty, for keys out of range to find nothing without a
+      // branch.
+      bits = new long[(int) (limit >> 6) + 3];
       for (long fingerprint : fingerprints) {
         bits[wordOf(fingerprint)] |= 1L << fingerprint;
       }

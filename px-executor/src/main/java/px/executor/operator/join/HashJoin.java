@@ -81,7 +81,7 @@ public final class HashJoin implements Producer {
   }
 
   private boolean collect(Batch batch, Memory.Reservation reservation, Sinks parts, int segment) {
-    RowBuffer.materialize(batch);
+    batch.materialize();
     hasRows = true;
     if (plan.kind() == JoinKind.NULL_AWARE_MARK) {
       Vector key = batch.vector(rightKeys(plan)[0]);

@@ -18,6 +18,7 @@ import px.executor.vector.Batch;
 import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Values;
+import px.executor.vector.Vector;
 import px.plan.Kind;
 import px.plan.Plan;
 import px.plan.ProcessReport;
@@ -149,23 +150,28 @@ public final class Sort implements Producer {
       Rows last = lastKept;
       Batch wanted = last == null ? batch : selection.of(batch, rows, selectBefore(last, batch));
       if (wanted.size() > 0) {
-        RowBuffer.materialize(wanted);
+        wanted.materialize();
         add(wanted, reservation, file);
       }
       return true;
     }
 
     int selectBefore(Rows last, Batch batch) {
+      SortKey first = plan.keys().getFirst();
+      Vector values = batch.vector(keyChannels[0]);
+      Vector bound = last.vector(keyChannels[0]);
       int count = 0;
-      for (int row = 0; row < batch.size(); row++) {
-        rows[count] = row;
-        count += mayPrecede(batch, row, last) ? 1 : 0;
+      for (int row = 0, size = batch.size(); row < size; row++) {
+        int order = Values.compare(first, values, row, bound, 0);
+        if (order < 0 || (order == 0 && winsTie(batch, row, last))) {
+          rows[count++] = row;
+        }
       }
       return count;
     }
 
-    boolean mayPrecede(Batch batch, int row, Rows last) {
-      for (int key = 0; key < nativeKeys; key++) {
+    boolean winsTie(Batch batch, int row, Rows last) {
+      for (int key = 1; key < nativeKeys; key++) {
         int channel = keyChannels[key];
         int order =
             Values.compare(
