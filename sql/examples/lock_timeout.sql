@@ -6,6 +6,6 @@ SET polar_px_wait_lock_timeout = '500ms';
 
 -- The reader takes one line of a hundred million, and runs DDL from another session before it goes on.
 \setenv PGDATABASE :DBNAME
+\setenv PGOPTIONS '-c lock_timeout=30s'
 COPY (SELECT a.id, b.id FROM t1 a, t1 b) TO STDOUT \g |read line; psql -X -c 'ALTER TABLE t1 ADD note text'; cat >/dev/null
-\echo :LAST_ERROR_SQLSTATE
 DROP TABLE t1;

@@ -5,7 +5,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import px.catalog.Unsupported;
@@ -16,6 +15,7 @@ import px.server.auth.Verifiers;
 import px.server.config.CoordinatorConfig;
 import px.server.control.PxControl;
 import px.server.control.ServerSettings;
+import px.server.monitor.Monitoring;
 import px.server.node.MessageCodec;
 import px.server.route.Engine;
 import px.server.route.Router;
@@ -49,7 +49,8 @@ public final class Coordinator implements AutoCloseable {
     var scheduler = own(new Scheduler(config, snapshots));
     settings = own(ServerSettings.start(config));
     awaitWal(snapshots);
-    var control = new PxControl(settings, scheduler.registry()::names, List.of());
+    var monitoring = own(new Monitoring(config, scheduler, snapshots));
+    var control = new PxControl(settings, scheduler.registry()::names, monitoring.views());
     var router =
         new Router(new Engine(settings, snapshots, new EngineCapabilities(), scheduler), control);
     scheduler.setWaiterTimeouts(router::lockTimeoutOf);

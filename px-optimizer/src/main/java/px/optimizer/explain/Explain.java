@@ -102,6 +102,19 @@ public final class Explain {
     return new ExprText(List.of(), false).of(expr);
   }
 
+  /** The name of each of {@link QueryPlan#nodes}, in that order, for the diagnostic views. */
+  public static List<String> titles(SlicedPlan sliced) {
+    List<Plan> nodes = sliced.query().nodes();
+    Operators operators = new Operators(sliced, new ExprText(nodes, false), false);
+    return Plans.map(
+        nodes,
+        node ->
+            (node instanceof Plan.Filter || node instanceof Plan.Project)
+                    && !Operators.asksPostgres(node)
+                ? node.getClass().getSimpleName()
+                : operators.describe(node).text().getFirst());
+  }
+
   @FormatMethod
   static String format(String pattern, Object... arguments) {
     return String.format(Locale.ROOT, pattern, arguments);

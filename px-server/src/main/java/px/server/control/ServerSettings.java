@@ -24,7 +24,11 @@ public final class ServerSettings implements AutoCloseable {
   private static final Duration POLL = Duration.ofSeconds(1);
   private static final String ANY = "";
 
-  private static final String LOAD_TIME = "SELECT pg_conf_load_time()::text AS loaded";
+  /** Without the privilege, which px check reports, the time never changes. */
+  private static final String LOAD_TIME =
+      "SELECT CASE WHEN has_function_privilege('pg_show_all_file_settings()', 'EXECUTE')"
+          + " THEN pg_conf_load_time()::text ELSE '' END AS loaded";
+
   private static final String SYSTEM_VALUES =
       "SELECT lower(name) AS name, setting FROM pg_show_all_file_settings()"
           + " WHERE name ILIKE 'px.%' AND setting IS NOT NULL ORDER BY seqno";
@@ -140,7 +144,6 @@ public final class ServerSettings implements AutoCloseable {
   private void readSystemValues(Connection connection) throws SQLException {
     String loaded = Rows.one(connection, LOAD_TIME, row -> row.getString("loaded"));
     if (!loaded.equals(loadTime)) {
-      loadTime = loaded;
       var values = new HashMap<String, String>();
       Rows.list(
               connection,
@@ -148,6 +151,7 @@ public final class ServerSettings implements AutoCloseable {
               row -> Map.entry(row.getString("name"), row.getString("setting")))
           .forEach(entry -> values.put(entry.getKey(), entry.getValue()));
       system = values;
+      loadTime = loaded;
     }
   }
 

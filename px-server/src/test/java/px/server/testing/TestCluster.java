@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -237,17 +238,26 @@ public final class TestCluster implements AutoCloseable {
   /** How a program ended, with its standard output and error together. */
   public record Ended(int status, String output) {}
 
+  /** Runs a program to its end. A hang becomes an error after two minutes. */
   public static Ended run(ProcessBuilder command, String input) {
     return Unchecked.get(
         () -> {
           Path stdin = Files.writeString(Files.createTempFile("px-input", ""), input);
+          Path stdout = Files.createTempFile("px-output", "");
           try {
-            Process process =
-                command.redirectErrorStream(true).redirectInput(stdin.toFile()).start();
-            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-            return new Ended(process.waitFor(), output);
+            command.redirectErrorStream(true).redirectInput(stdin.toFile());
+            Process process = command.redirectOutput(stdout.toFile()).start();
+            boolean ended = process.waitFor(Duration.ofMinutes(2));
+            String output = new String(Files.readAllBytes(stdout), UTF_8);
+            if (!ended) {
+              process.descendants().forEach(ProcessHandle::destroyForcibly);
+              process.destroyForcibly();
+              throw new AssertionError(command.command() + " hangs after printing:\n" + output);
+            }
+            return new Ended(process.exitValue(), output);
           } finally {
             Files.delete(stdin);
+            Files.delete(stdout);
           }
         });
   }
