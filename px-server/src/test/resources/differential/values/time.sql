@@ -30,3 +30,7 @@ FROM m;
 
 SET IntervalStyle = iso_8601;
 SELECT id, span, span::text FROM m;
+
+-- The abbreviation MSK meant four hours east, not three, until that night.
+SELECT t AT TIME ZONE 'MSK', t AT TIME ZONE 'UTC' AT TIME ZONE 'MSK'
+FROM (SELECT timestamp '2014-10-23' + id * interval '5 min' FROM m) s (t);

@@ -63,13 +63,13 @@ final class TimeKernels {
     registry.add(
         "timestamptz_zone",
         site -> {
-          var zones = new ZoneArgument(site.zones(), false);
+          var zones = ZoneArgument.forConversion(site.zones());
           return toWord((in, row) -> Timestamps.toLocal(in[1].words()[row], zones.of(in[0], row)));
         });
     registry.add(
         "timestamp_zone",
         site -> {
-          var zones = new ZoneArgument(site.zones(), true);
+          var zones = ZoneArgument.forConversion(site.zones());
           return toWord(
               (in, row) -> Timestamps.toInstant(in[1].words()[row], zones.of(in[0], row)));
         });

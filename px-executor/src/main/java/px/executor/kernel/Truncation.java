@@ -30,7 +30,11 @@ final class Truncation {
     }
     var truncation = new Truncation(field);
     if (site.call().arguments().size() == 3) {
-      var zones = new ZoneArgument(site.zones(), true);
+      String constant = site.constant(2);
+      if (constant != null && ZoneArgument.mayBeAbbreviation(constant)) {
+        return null;
+      }
+      var zones = ZoneArgument.forTruncation(site.zones());
       return toWord(
           (in, row) ->
               truncation.truncate(Timestamps.ordinary(in[1].words()[row]), zones.of(in[2], row)));

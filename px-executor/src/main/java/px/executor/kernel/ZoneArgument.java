@@ -3,10 +3,12 @@ package px.executor.kernel;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.executor.zone.Zones;
+import px.plan.value.Calendar;
 import px.plan.value.Zone;
 
 /** Finds the zone that a text argument names in each row. */
@@ -15,17 +17,51 @@ final class ZoneArgument {
   private static final int MAX_ZONES = 1000;
 
   private final Zones zones;
-  private final boolean readsWallClocks;
+  private final UnaryOperator<Zone> ofAbbreviation;
   private final Map<String, Zone> byName = new HashMap<>();
   private @Nullable Heap dictionary;
   private @Nullable Zone[] byCode = new Zone[0];
   private byte @Nullable [] lastName;
   private Zone last = Zone.UTC;
 
-  /** An abbreviation whose meaning has changed has its own rule for reading a wall clock. */
-  ZoneArgument(Zones zones, boolean readsWallClocks) {
+  private ZoneArgument(Zones zones, UnaryOperator<Zone> ofAbbreviation) {
     this.zones = zones;
-    this.readsWallClocks = readsWallClocks;
+    this.ofAbbreviation = ofAbbreviation;
+  }
+
+  /**
+   * For {@code AT TIME ZONE}. Where an abbreviation's meaning changes, wall clocks have their own
+   * rule.
+   */
+  static ZoneArgument forConversion(Zones zones) {
+    return new ZoneArgument(
+        zones,
+        zone ->
+            new Zone() {
+              @Override
+              public int offsetAt(long instant) {
+                return zone.offsetAt(instant);
+              }
+
+              @Override
+              public long toInstant(long local) {
+                Declined.unless(offsetAt(local - Calendar.DAY) == offsetAt(local + Calendar.DAY));
+                return zone.toInstant(local);
+              }
+            });
+  }
+
+  /** For {@code date_trunc}, which takes some abbreviations to mean the place that uses them. */
+  static ZoneArgument forTruncation(Zones zones) {
+    return new ZoneArgument(
+        zones,
+        _ -> {
+          throw new Declined();
+        });
+  }
+
+  static boolean mayBeAbbreviation(String name) {
+    return name.chars().allMatch(Character::isLetter) && !Zones.isUtc(name);
   }
 
   Zone of(Vector names, int row) {
@@ -58,8 +94,7 @@ final class ZoneArgument {
   }
 
   private Zone named(String name) {
-    boolean mayBeAbbreviation = name.chars().allMatch(Character::isLetter) && !Zones.isUtc(name);
-    Declined.unless(byName.size() < MAX_ZONES && !(readsWallClocks && mayBeAbbreviation));
-    return zones.named(name);
+    Declined.unless(byName.size() < MAX_ZONES);
+    return mayBeAbbreviation(name) ? ofAbbreviation.apply(zones.named(name)) : zones.named(name);
   }
 }
