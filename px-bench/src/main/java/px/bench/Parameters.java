@@ -28,6 +28,7 @@ final class Parameters {
     run.warmUp();
     run.report().table("query", "parameters", "JDBC ms", "psql ms", "JDBC / psql", "route");
     Samples ratios = new Samples();
+    int turn = 0;
     // Untyped strings resolve as literals do. The statement is prepared on the server from its
     // first run.
     try (JdbcClient jdbc =
@@ -39,8 +40,10 @@ final class Parameters {
         Set<String> routes = new LinkedHashSet<>();
         for (int variant : run.variants()) {
           String sql = query.sql(variant);
+          // Whichever goes second finds the processor's caches warm, so they take turns.
+          Answer early = ++turn % 2 == 0 ? psql.run(sql) : null;
           Answer answer = runWithParameters(jdbc, sql);
-          Answer expected = psql.run(sql);
+          Answer expected = early != null ? early : psql.run(sql);
           bound.add(answer.millis());
           literal.add(expected.millis());
           routes.add(Run.route(jdbc, sql, answer));

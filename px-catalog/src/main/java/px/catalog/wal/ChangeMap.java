@@ -121,8 +121,7 @@ public final class ChangeMap {
   }
 
   synchronized void commit(TransactionEnd transaction, List<PendingChanges> changes, long end) {
-    ring.add(transaction.xid(), end);
-    ring.addEndTime(transaction.xid(), transaction.time());
+    ring.commit(transaction, end);
     for (PendingChanges pending : changes) {
       pending.forEach((file, from, to) -> raise(file, from, to, end));
     }
@@ -134,7 +133,7 @@ public final class ChangeMap {
   }
 
   synchronized void abort(TransactionEnd transaction) {
-    ring.addEndTime(transaction.xid(), transaction.time());
+    ring.abort(transaction);
   }
 
   /** A database was created, moved or dropped: all its blocks are new. */

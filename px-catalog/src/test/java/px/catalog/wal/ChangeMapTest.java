@@ -51,9 +51,18 @@ class ChangeMapTest {
         .isInstanceOf(Unsupported.class)
         .hasMessageContaining("before px started");
     commit(200, 1000);
-    assertThatThrownBy(() -> map.cut("120:201:120", 1))
+    assertThatThrownBy(() -> map.cut("120:120:", 1))
         .isInstanceOf(Unsupported.class)
         .hasMessageContaining("transactions old");
+  }
+
+  @Test
+  void aTransactionMayStayOpenLongerThanTheRing() {
+    IntStream.range(101, 300).forEach(xid -> commit(xid, xid * 10L));
+    assertThat(map.cut("100:300:100", 5000)).isEqualTo(5000);
+    commit(100, 4000);
+    assertThat(map.cut("100:300:100", 5000)).isEqualTo(3999);
+    assertThatThrownBy(() -> map.cut("101:300:101", 5000)).hasMessageContaining("transactions old");
   }
 
   @Test

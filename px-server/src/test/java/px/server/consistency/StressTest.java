@@ -97,8 +97,9 @@ class StressTest {
       for (Future<Boolean> session : threads.invokeAll(sessions)) {
         session.get();
       }
+    } finally {
+      report();
     }
-    report();
     assertThat(tally.wrong).as("wrong answers").isEmpty();
     assertThat(hung).as("hung statements").isEmpty();
     assertThat(tally.asPx.get()).isPositive();
@@ -157,7 +158,9 @@ class StressTest {
     while (running()) {
       Collections.shuffle(kinds, random);
       for (Faults.Kind kind : kinds) {
-        Thread.sleep(FAULTS ? random.nextInt(2000, 5000) : 1000);
+        int before = tally.asPx.get();
+        Thread.sleep(FAULTS ? random.nextInt(1000, 4000) : 1000);
+        Await.until("PX to run again", () -> !running() || tally.asPx.get() > before + 20);
         if (running()) {
           cause.cause(kind, Duration.ofMillis(FAULTS ? random.nextInt(500, 4000) : 100));
           faults.merge(kind, 1, Integer::sum);
