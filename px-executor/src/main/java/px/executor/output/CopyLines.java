@@ -2,10 +2,13 @@ package px.executor.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Vector;
+import px.plan.Kind;
+import px.plan.Type;
 import px.plan.value.ValueBuffer;
 
 /**
@@ -14,6 +17,8 @@ import px.plan.value.ValueBuffer;
 final class CopyLines {
   private static final String CONTROLS = "\b\f\n\r\t\013";
   private static final String CONTROL_LETTERS = "bfnrtv";
+  private static final CharMatcher IN_NUMBERS_AND_TIMES =
+      CharMatcher.anyOf(" +-./:").or(CharMatcher.forPredicate(Character::isLetterOrDigit));
   private static final byte[] END_MARKER = {'\\', '.'};
 
   private final char delimiter;
@@ -21,6 +26,10 @@ final class CopyLines {
   private final List<String> header;
   private final RowFormat.@Nullable CopyCsv csv;
   private final boolean[] forceQuote;
+
+  /** Columns whose values never need mending. */
+  private final boolean[] plain;
+
   private final boolean[] special = new boolean[256];
   private final ValueBuffer raw = new ValueBuffer();
 
@@ -29,26 +38,34 @@ final class CopyLines {
       String nullText,
       List<String> header,
       RowFormat.@Nullable CopyCsv csv,
-      int width) {
+      List<Type> types) {
     this.delimiter = delimiter;
     this.nullText = nullText.getBytes(UTF_8);
     this.header = header;
     this.csv = csv;
-    this.forceQuote = new boolean[width];
+    this.forceQuote = new boolean[types.size()];
+    this.plain = new boolean[types.size()];
     String specials = delimiter + (csv == null ? CONTROLS + '\\' : "\n\r" + csv.quote());
     specials.chars().forEach(character -> special[character] = true);
     if (csv != null) {
       csv.forceQuote().forEach(column -> forceQuote[column] = true);
     }
+    boolean usual =
+        !IN_NUMBERS_AND_TIMES.matchesAnyOf(specials)
+            && (nullText.isEmpty() || nullText.startsWith("\\"));
+    for (int column = 0; column < plain.length; column++) {
+      Kind kind = types.get(column).kind();
+      plain[column] = usual && !forceQuote[column] && !kind.isBytes() && kind != Kind.ENUM;
+    }
   }
 
   /** Null for a format that has no lines. */
-  static @Nullable CopyLines of(RowFormat format, int width) {
+  static @Nullable CopyLines of(RowFormat format, List<Type> types) {
     return switch (format) {
       case RowFormat.CopyText text ->
-          new CopyLines(text.delimiter(), text.nullText(), text.header(), null, width);
+          new CopyLines(text.delimiter(), text.nullText(), text.header(), null, types);
       case RowFormat.CopyCsv csv ->
-          new CopyLines(csv.delimiter(), csv.nullText(), csv.header(), csv, width);
+          new CopyLines(csv.delimiter(), csv.nullText(), csv.header(), csv, types);
       case RowFormat.DataRows _, RowFormat.CopyBinary _ -> null;
     };
   }
@@ -77,7 +94,9 @@ final class CopyLines {
       } else {
         int start = out.length();
         writers[column].write(vectors[column], row, out);
-        mend(start, forceQuote[column], out);
+        if (!plain[column]) {
+          mend(start, forceQuote[column], out);
+        }
       }
     }
     out.put('\n');

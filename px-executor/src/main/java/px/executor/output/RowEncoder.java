@@ -42,7 +42,7 @@ public final class RowEncoder {
     this.format = format;
     this.writers = writers(types, format, settings, new Zones(settings, replica)::session);
     this.vectors = new Vector[writers.length];
-    this.lines = CopyLines.of(format, writers.length);
+    this.lines = CopyLines.of(format, types);
     this.owesBinaryHeader = format instanceof RowFormat.CopyBinary;
   }
 

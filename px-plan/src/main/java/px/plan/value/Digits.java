@@ -23,7 +23,7 @@ public final class Digits {
   /** Of a value that is not negative; zero has one digit. */
   public static int digitCount(long value) {
     int guess = ((64 - Long.numberOfLeadingZeros(value | 1)) * 1233) >>> 12;
-    return (value | 1) >= POWERS[guess] ? guess + 1 : guess;
+    return guess + (int) ((POWERS[guess] - 1 - (value | 1)) >>> 63);
   }
 
   /** Divides by a positive number, rounding ties away from zero. */

@@ -12,6 +12,10 @@ public final class ValueBuffer {
   /** PostgreSQL's own limit on a value or a message. */
   private static final int MAX_LENGTH = (1 << 30) - 1;
 
+  /** Room past the end, so that a whole word can be stored for the sake of its first bytes. */
+  private static final int SLACK = Long.BYTES;
+
+  private static final int EIGHT_DIGITS = 100_000_000;
   private static final VarHandle SHORT = view(short[].class);
   private static final VarHandle INT = view(int[].class);
   private static final VarHandle LONG = view(long[].class);
@@ -72,7 +76,7 @@ public final class ValueBuffer {
   /** Appends bytes for the caller to fill, and returns where they start. */
   public int extend(int count) {
     int start = length;
-    if (count > bytes.length - start) {
+    if (count > bytes.length - SLACK - start) {
       grow((long) start + count);
     }
     length = start + count;
@@ -83,7 +87,7 @@ public final class ValueBuffer {
     if (needed > limit) {
       throw Errors.outOfMemory();
     }
-    bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, (int) needed, limit));
+    bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, (int) needed, limit) + SLACK);
   }
 
   public void put(int value) {
@@ -165,19 +169,24 @@ public final class ValueBuffer {
 
   /** Exactly {@code count} digits of a value that has no more than that. */
   public void putDigits(long value, int count) {
-    int start = extend(count);
-    byte[] target = bytes;
-    int at = start + count;
-    long rest = value;
-    while (at - start >= 2) {
-      long higher = rest / 100;
-      at -= 2;
-      SHORT.set(target, at, DIGIT_PAIRS[(int) (rest - higher * 100)]);
-      rest = higher;
+    if (count > Long.BYTES) {
+      long higher = value / EIGHT_DIGITS;
+      putDigits(higher, count - Long.BYTES);
+      putLong(eightDigits(value - higher * EIGHT_DIGITS));
+    } else {
+      int at = extend(count);
+      LONG.set(bytes, at, eightDigits(value) << (Byte.SIZE * (Long.BYTES - count)));
     }
-    if (at > start) {
-      target[start] = (byte) ('0' + rest);
-    }
+  }
+
+  /** Splits into fours, twos and then single digits, each step in all lanes of a word at once. */
+  private static long eightDigits(long value) {
+    long upper = (value * 109_951_163) >>> 40;
+    long fours = upper << 32 | (value - upper * 10_000);
+    long hundreds = ((fours * 10_486) >>> 20) & 0x0000_007F_0000_007FL;
+    long twos = hundreds << 16 | (fours - hundreds * 100);
+    long tens = ((twos * 103) >>> 10) & 0x000F_000F_000F_000FL;
+    return tens << 8 | (twos - tens * 10) | 0x3030_3030_3030_3030L;
   }
 
   public void putHex(byte[] source, int from, int to) {
