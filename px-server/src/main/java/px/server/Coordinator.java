@@ -50,7 +50,7 @@ public final class Coordinator implements AutoCloseable {
     settings = own(ServerSettings.start(config));
     awaitWal(snapshots);
     var monitoring = own(new Monitoring(config, scheduler, snapshots));
-    var control = new PxControl(settings, scheduler.registry()::names, monitoring.views());
+    var control = new PxControl(settings, scheduler.registry(), monitoring.views());
     var router =
         new Router(new Engine(settings, snapshots, new EngineCapabilities(), scheduler), control);
     scheduler.setWaiterTimeouts(router::lockTimeoutOf);

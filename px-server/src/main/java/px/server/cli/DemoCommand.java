@@ -90,6 +90,8 @@ final class DemoCommand implements Callable<Integer> {
         Bundled.text("sql/demo.sql") + "CREATE EXTENSION polar_monitor;\n");
     try (Connection connection = url.connect(url.database(), Map.of("preferQueryMode", "simple"));
         Statement statement = connection.createStatement()) {
+      out().println("Filling the column cache...");
+      statement.execute("SELECT polar_px_prewarm()");
       showPlan(statement);
       showTimings(statement);
     }
@@ -104,8 +106,6 @@ final class DemoCommand implements Callable<Integer> {
     statement.execute("SET polar_enable_px = on");
     out().printf("%n=> SET polar_enable_px = on;%n=> EXPLAIN (COSTS OFF)%n%s;%n%n", sql);
     lines(statement, "EXPLAIN (COSTS OFF) " + sql).forEach(line -> out().println(" " + line));
-    out().printf("%nFilling the column cache...%n");
-    statement.execute("SELECT polar_px_prewarm()");
   }
 
   private void showTimings(Statement statement) throws SQLException {

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import px.parser.command.ControlStatement;
 import px.parser.command.ControlStatement.Assign;
 import px.parser.command.ControlStatement.CreateExtension;
@@ -18,6 +17,7 @@ import px.parser.command.ControlStatement.Reset;
 import px.parser.command.ControlStatement.Show;
 import px.parser.command.ControlStatement.TableWorkers;
 import px.parser.command.Edit;
+import px.server.node.NodeRegistry;
 import px.server.session.ClientSession;
 import px.server.session.Command;
 import px.server.session.Control;
@@ -29,10 +29,8 @@ public final class PxControl implements Control {
   private final SettingCommands settings;
   private final Monitor monitor;
 
-  /** The node names are those that {@code polar_px_nodes} may hold, in the order to list them. */
-  public PxControl(
-      ServerSettings server, Supplier<List<String>> nodeNames, List<MonitorView> views) {
-    values = new SettingValues(server, nodeNames);
+  public PxControl(ServerSettings server, NodeRegistry nodes, List<MonitorView> views) {
+    values = new SettingValues(server, nodes);
     settings = new SettingCommands(values);
     monitor = new Monitor(views);
   }
@@ -61,15 +59,17 @@ public final class PxControl implements Control {
   }
 
   private Optional<Command> query(String statement, Query query) {
+    boolean listsPxSettings =
+        query.runsNow() && !query.settingsViews().isEmpty() && asksForPxSettings(statement);
     var calls = new SettingCalls(values, statement);
-    query.calls().forEach(call -> calls.add(call, query.runsNow()));
+    query.calls().forEach(call -> calls.add(call, query.runsNow(), listsPxSettings));
     List<Edit> edits = new ArrayList<>(calls.edits());
     List<Consumer<ClientSession>> preparations = new ArrayList<>(calls.preparations());
     if (query.runsNow()) {
       for (MonitorView view : monitor.namedIn(statement)) {
         preparations.add(session -> Monitor.publish(session, view));
       }
-      if (!query.settingsViews().isEmpty() && asksForPxSettings(statement)) {
+      if (listsPxSettings) {
         query.settingsViews().forEach(name -> edits.add(SettingsView.edit(name)));
         preparations.add(new SettingsView(values)::publish);
       }
@@ -79,8 +79,9 @@ public final class PxControl implements Control {
     }
     return Optional.of(
         Rewritten.after(
-            session -> preparations.forEach(step -> step.accept(session)),
-            Edit.apply(statement, edits)));
+                session -> preparations.forEach(step -> step.accept(session)),
+                Edit.apply(statement, edits))
+            .then(calls::checkComputedValues));
   }
 
   /** Tools that merely list pg_settings see exactly what the primary has. */

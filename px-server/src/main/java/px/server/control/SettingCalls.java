@@ -29,6 +29,8 @@ final class SettingCalls {
   private final List<Edit> edits = new ArrayList<>();
   private final List<Consumer<ClientSession>> preparations = new ArrayList<>();
 
+  private final List<Setting> computed = new ArrayList<>();
+
   SettingCalls(SettingValues values, String statement) {
     this.values = values;
     this.statement = statement;
@@ -43,8 +45,11 @@ final class SettingCalls {
     return preparations;
   }
 
-  /** Takes one call; a parameter counts only if the statement {@code runsNow}, and so binds it. */
-  void add(SettingCall call, boolean runsNow) {
+  /**
+   * Takes one call. A parameter counts only if the statement {@code runsNow}, and so binds it; a
+   * computed name only if it may come from the px rows of pg_settings.
+   */
+  void add(SettingCall call, boolean runsNow, boolean listsPxSettings) {
     Optional<Argument> value = call.value();
     switch (call.name()) {
       case Literal(var _, String name) ->
@@ -65,7 +70,20 @@ final class SettingCalls {
         edits.add(new Edit(name.span(), "CASE %s ELSE %s END".formatted(placeholder, text(name))));
         writeThroughPlaceholder(call, value.orElseThrow(), whenNamed(name, _ -> "true"));
       }
+      case Computed name when listsPxSettings && value.isEmpty() ->
+          replaceRead(call, whenNamed(name, this::read));
       case Parameter _, Computed _ -> {}
+    }
+  }
+
+  /** After the statement: an error here aborts its transaction, and so undoes the value. */
+  void checkComputedValues(ClientSession session) {
+    for (Setting setting : computed) {
+      String sql = "SELECT pg_catalog.current_setting($1, true)";
+      String stored = Monitor.column(session, sql, setting.placeholder()).getFirst();
+      if (!stored.isEmpty()) {
+        values.checkInSession(setting, stored, session);
+      }
     }
   }
 
@@ -79,7 +97,7 @@ final class SettingCalls {
   }
 
   private String read(Setting setting) {
-    String otherwise = literal(values.server().current().show(setting));
+    String otherwise = literal(values.serverWide().show(setting));
     return Setting.OF_SESSION.contains(setting)
         ? "pg_catalog.btrim(COALESCE(NULLIF(pg_catalog.current_setting(%s, true), ''), %s))"
             .formatted(literal(setting.placeholder()), otherwise)
@@ -100,13 +118,16 @@ final class SettingCalls {
       edits.add(new Edit(span, literal(SettingCommands.storedIfValid(setting, text))));
       preparations.add(session -> values.checkInSession(setting, text, session));
     } else if (runsNow) {
+      if (value instanceof Computed) {
+        computed.add(setting);
+      }
       writeThroughPlaceholder(call, value, "WHEN true THEN true");
     }
   }
 
   /**
    * For a name or a value that is known only at execution: px checks the value then, and hands its
-   * proper spelling to the statement in a placeholder. A computed value is checked when it is read.
+   * proper spelling to the statement in a placeholder.
    */
   private void writeThroughPlaceholder(SettingCall call, Argument value, String whenOurs) {
     String carrier = "px.argument_" + edits.size();

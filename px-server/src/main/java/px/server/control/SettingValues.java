@@ -3,12 +3,15 @@ package px.server.control;
 import static px.catalog.connect.Sql.literal;
 
 import java.util.List;
-import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import px.catalog.SqlError;
 import px.catalog.SqlState;
 import px.parser.command.ControlStatement.Level;
+import px.server.node.Message;
+import px.server.node.Node;
+import px.server.node.NodeRegistry;
 import px.server.session.ClientSession;
 import px.server.settings.PxSettings;
 import px.server.settings.Setting;
@@ -16,17 +19,30 @@ import px.server.settings.SettingNames;
 import px.server.settings.ValueType;
 
 /** Reads a session's settings, and decides which values it may give them. */
-record SettingValues(ServerSettings server, Supplier<List<String>> nodeNames) {
+record SettingValues(ServerSettings server, NodeRegistry nodes) {
   private static final String READ_PLACEHOLDERS =
       Setting.OF_SESSION.stream()
           .map(s -> "pg_catalog.current_setting(" + literal(s.placeholder()) + ", true)")
           .collect(Collectors.joining(", ", "SELECT ", ""));
 
+  /** The values beneath every session's. Where workers differ, the smallest stands for all. */
+  PxSettings serverWide() {
+    return server
+        .current()
+        .with(Setting.CACHE_SIZE, smallest(Message.Limits::cacheBytes))
+        .with(Setting.QUERY_MEMORY, smallest(Message.Limits::queryMemoryBytes));
+  }
+
+  private String smallest(ToLongFunction<Message.Limits> bytes) {
+    long least = nodes.nodes().stream().map(Node::limits).mapToLong(bytes).min().orElse(0);
+    return Math.min(least / 1024, Integer.MAX_VALUE) + "kB";
+  }
+
   /** The values that a query in this session would run under. */
   PxSettings effective(ClientSession session) {
     List<@Nullable String> stored = session.query(READ_PLACEHOLDERS).getFirst();
     PxSettings settings =
-        server.current().withPlaceholders(s -> stored.get(Setting.OF_SESSION.indexOf(s)));
+        serverWide().withPlaceholders(s -> stored.get(Setting.OF_SESSION.indexOf(s)));
     return capped(settings, session);
   }
 
@@ -34,7 +50,7 @@ record SettingValues(ServerSettings server, Supplier<List<String>> nodeNames) {
   String show(Setting setting, ClientSession session) {
     if (!Setting.OF_SESSION.contains(setting)) {
       server.refresh();
-      return server.current().show(setting);
+      return serverWide().show(setting);
     }
     if (!session.inTransactionBlock()) {
       return effective(session).show(setting);
@@ -73,7 +89,7 @@ record SettingValues(ServerSettings server, Supplier<List<String>> nodeNames) {
     checkLevel(setting, level);
     String stored = setting.toStored(value);
     if (setting == Setting.NODES) {
-      List<String> known = nodeNames.get();
+      List<String> known = nodes.names();
       for (String node : ValueType.Names.split(value)) {
         if (!known.contains(node)) {
           throw ValueType.invalid(setting.sqlName(), value)

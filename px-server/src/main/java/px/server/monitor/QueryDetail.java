@@ -192,7 +192,7 @@ final class QueryDetail {
   }
 
   private String title(Plan plan) {
-    return titles.get(position(plan));
+    return titles.get(position(plan)).replaceFirst("  \\(slice.*", "");
   }
 
   private int position(Plan plan) {

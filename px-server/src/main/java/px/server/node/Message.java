@@ -29,7 +29,11 @@ public sealed interface Message {
    *
    * @param host where the other workers reach it; empty for the address that it calls from
    */
-  record Register(@Nullable String name, String host, int port, Status status) implements Message {}
+  record Register(@Nullable String name, String host, int port, Limits limits, Status status)
+      implements Message {}
+
+  /** What a worker's configuration allows it. */
+  record Limits(long cacheBytes, long queryMemoryBytes) {}
 
   record Registered(String name) implements Message {}
 

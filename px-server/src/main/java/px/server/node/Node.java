@@ -33,6 +33,7 @@ public final class Node {
   private final String name;
   private final Link link;
   private final Message.Peer peer;
+  private final Message.Limits limits;
   private volatile Message.Status status;
   private volatile ServerState server;
   private volatile Cache cache = new Cache(CacheSummary.NONE, Map.of());
@@ -42,11 +43,12 @@ public final class Node {
   private long replayTarget;
   private long replayTargetAt;
 
-  Node(String name, Link link, Message.Peer peer, Message.Status status, ServerState server) {
+  Node(String name, Link link, Message.Peer peer, Message.Register offer, ServerState server) {
     this.name = name;
     this.link = link;
     this.peer = peer;
-    this.status = status;
+    this.limits = offer.limits();
+    this.status = offer.status();
     this.server = server;
   }
 
@@ -65,6 +67,10 @@ public final class Node {
 
   public Message.Peer peer() {
     return peer;
+  }
+
+  public Message.Limits limits() {
+    return limits;
   }
 
   public Message.Status status() {

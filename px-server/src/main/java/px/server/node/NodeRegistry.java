@@ -57,7 +57,7 @@ public final class NodeRegistry {
     Node namesake = everSeen.get(name);
     int ordinal = namesake != null ? namesake.ordinal() : name.equals(PRIMARY) ? 0 : ++lastOrdinal;
     var peer = new Message.Peer(link.peer(), host, offer.port(), ordinal);
-    var node = new Node(name, link, peer, offer.status(), server);
+    var node = new Node(name, link, peer, offer, server);
     everSeen.put(name, node);
     nodes =
         Stream.concat(nodes.stream().filter(other -> !other.name().equals(name)), Stream.of(node))

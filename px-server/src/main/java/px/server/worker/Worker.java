@@ -136,7 +136,9 @@ public final class Worker implements AutoCloseable {
   private boolean register(Message.Status status) {
     var own = new InetSocketAddress(config.listenAddress(), config.port());
     String host = own.getAddress().isAnyLocalAddress() ? "" : config.listenAddress();
-    var offer = new Message.Register(config.nodeName().orElse(null), host, config.port(), status);
+    var limits = new Message.Limits(config.cacheBytes(), config.queryMemoryBytes());
+    var offer =
+        new Message.Register(config.nodeName().orElse(null), host, config.port(), limits, status);
     var address = new InetSocketAddress(config.coordinator().host(), config.coordinator().port());
     Link link = null;
     try {

@@ -51,6 +51,7 @@ class SettingStatementsTest {
           SET polar_px_workers_policy = fast               | 22023 | Available values: local, multi_nodes, auto.
           SET polar_px_nodes = node2, node9                | 22023 | Available nodes: node1, node2, node3.
           SELECT set_config('polar_px_use_cache', 'x', true) | 22023 | requires a Boolean value
+          SELECT set_config('polar_px_dop_per_node', (100 * 2)::text, false) | 22023 | 200 is outside the valid range
           ALTER ROLE settings SET polar_px_max_replay_wait = '1 sec' | 22023 | Valid units for this parameter are
           SET polar_enable_xp = on                         | 42704 | unrecognized configuration parameter "polar_enable_xp"
           SHOW polar_enable_xp                             | 42704 | unrecognized configuration parameter "polar_enable_xp"
@@ -90,6 +91,9 @@ class SettingStatementsTest {
             "current_setting", "8",
             "set_config", "off",
             "name|setting|unit", "polar_px_wait_lock_timeout|120000|ms");
+    assertThat(psql(ADMIN, "\\dconfig polar_px_wait*"))
+        .isEqualTo("polar_px_wait_lock_timeout|30min");
+    assertThat(psql(ADMIN, "SHOW polar_px_cache_size")).matches("[1-9][0-9]*[kMG]B");
     assertThat(psql(ADMIN, "SHOW ALL")).contains("\npolar_px_dop_per_node|3|Sets", "\nwork_mem|");
   }
 
@@ -114,6 +118,20 @@ class SettingStatementsTest {
       statement.setString(i + 1, values[i]);
     }
     return Sql.lines(statement.executeQuery()).getFirst();
+  }
+
+  @Test
+  void hintsWorkInPreparedStatements() throws SQLException {
+    String prepared = "PREPARE p(int) AS /*+ PX(50) */ SELECT * FROM t WHERE id > $1; EXECUTE p(1)";
+    assertThat(psql(PLAIN, prepared)).contains("over px max workers");
+    try (Connection session = CLUSTER.connect("settings");
+        var plan = session.prepareStatement("EXPLAIN /*+ PX(4) */ TABLE t LIMIT ?::int")) {
+      for (int round = 0; round < 7; round++) {
+        plan.setInt(1, 9);
+        assertThat(Sql.lines(plan.executeQuery()))
+            .anyMatch(line -> line.contains("Coordinator 8:1"));
+      }
+    }
   }
 
   @Test
