@@ -9,6 +9,7 @@ import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.plan.value.Errors;
 import px.plan.value.Interval;
+import px.plan.value.ValueBuffer;
 
 /**
  * Arithmetic of intervals, and of times of day. Infinite and huge intervals are {@link Declined}.
@@ -45,7 +46,19 @@ final class IntervalKernels {
   }
 
   static Kernel toInterval(ToInterval function) {
-    return RowKernels.toBytes((in, row, out) -> function.apply(in, row).writeBinary(out));
+    var binary = new ValueBuffer();
+    return (in, count, out) -> {
+      binary.clear();
+      for (int row = 0; row < count; row++) {
+        function.apply(in, row).writeBinary(binary);
+      }
+      Heap heap = out.writableHeap();
+      heap.reserve(binary.length());
+      System.arraycopy(binary.array(), 0, heap.bytes(), 0, binary.length());
+      for (int row = 0; row < count; row++) {
+        out.words()[row] = heap.commit((row + 1) * Interval.BYTES);
+      }
+    };
   }
 
   static Interval read(Vector vector, int row) {

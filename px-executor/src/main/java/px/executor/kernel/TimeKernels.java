@@ -9,6 +9,8 @@ import static px.executor.kernel.RowKernels.word;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
 import px.executor.kernel.Arithmetic.Operator;
+import px.executor.vector.Vector;
+import px.executor.zone.Zones;
 import px.plan.Comparison;
 import px.plan.Kind;
 import px.plan.value.Calendar;
@@ -60,19 +62,28 @@ final class TimeKernels {
     registry.add(
         "timestamp_time timestamptz_time",
         site -> ofLocal(site, local -> Calendar.timeOf(Timestamps.ordinary(local))));
-    registry.add(
-        "timestamptz_zone",
-        site -> {
-          var zones = ZoneArgument.forConversion(site.zones());
-          return toWord((in, row) -> Timestamps.toLocal(in[1].words()[row], zones.of(in[0], row)));
-        });
-    registry.add(
-        "timestamp_zone",
-        site -> {
-          var zones = ZoneArgument.forConversion(site.zones());
-          return toWord(
-              (in, row) -> Timestamps.toInstant(in[1].words()[row], zones.of(in[0], row)));
-        });
+    registry.add("timestamptz_zone", site -> atTimeZone(site, false));
+    registry.add("timestamp_zone", site -> atTimeZone(site, true));
+  }
+
+  private static Kernel atTimeZone(Site site, boolean toInstant) {
+    String constant = site.constant(0);
+    if (constant != null && Zones.isUtc(constant)) {
+      return (in, count, out) -> out.slice(in[1], 0, count);
+    }
+    var zones = ZoneArgument.forConversion(site.zones());
+    return (in, count, out) -> {
+      long[] times = in[1].words();
+      long[] words = out.words();
+      Zone first = zones.of(in[0], 0);
+      for (int row = 0; row < count; row++) {
+        Zone zone = constant != null ? first : zones.of(in[0], row);
+        words[row] =
+            toInstant
+                ? Timestamps.toInstant(times[row], zone)
+                : Timestamps.toLocal(times[row], zone);
+      }
+    };
   }
 
   private static void registerArithmetic(Registry registry) {
@@ -150,15 +161,22 @@ final class TimeKernels {
   private static Kernel shift(Site site, int argument, boolean backwards) {
     Zone zone = site.zoneOf(argument);
     boolean isDate = site.kindOf(argument) == Kind.DATE;
-    return toWord(
-        (in, row) -> {
-          long start = in[argument].words()[row];
-          Interval span = IntervalKernels.read(in[1 - argument], row);
-          return Timestamps.add(
-              isDate ? Timestamps.ofDate(start) : start,
-              backwards ? IntervalKernels.negate(span) : span,
-              zone);
-        });
+    boolean isConstant = site.constant(1 - argument) != null;
+    return (in, count, out) -> {
+      long[] starts = in[argument].words();
+      long[] words = out.words();
+      Interval span = span(in[1 - argument], 0, backwards);
+      for (int row = 0; row < count; row++) {
+        span = isConstant ? span : span(in[1 - argument], row, backwards);
+        words[row] =
+            Timestamps.add(isDate ? Timestamps.ofDate(starts[row]) : starts[row], span, zone);
+      }
+    };
+  }
+
+  private static Interval span(Vector intervals, int row, boolean negated) {
+    Interval span = IntervalKernels.read(intervals, row);
+    return negated ? IntervalKernels.negate(span) : span;
   }
 
   private static long fromUnixTime(long bits) {

@@ -142,7 +142,8 @@ class KernelTest {
             pool.equals(UNITS)
                 || pool.equals(TEMPLATES)
                 || pool.equals(NUMERIC_TYPMODS)
-                || pool.equals(PATTERNS);
+                || pool.equals(PATTERNS)
+                || (pool.equals(ZONES) && function.arguments().size() == 2);
         for (String constant : each ? pool : List.of(samples.pick(pool))) {
           computed += compare(comparer, function, i, constant);
         }
