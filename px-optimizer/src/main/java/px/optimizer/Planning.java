@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import px.catalog.Unsupported;
 import px.optimizer.analysis.Copier;
 import px.optimizer.analysis.Facts;
 import px.optimizer.analysis.Subqueries;
@@ -19,6 +20,9 @@ import px.plan.Site;
 
 /** The state that the passes over one query share. */
 public final class Planning {
+  /** Deeply nested subqueries can double their copies at every level. */
+  private static final int MOST_COPIED_COLUMNS = 200_000;
+
   private final Environment environment;
   private final Columns columns;
   private final Map<Integer, QueryPlan.Shared> shared = new HashMap<>();
@@ -26,6 +30,7 @@ public final class Planning {
   private final Estimator estimator;
   private List<String> nodeNames;
   private int nextSharedId = 1;
+  private int copiedColumns;
 
   Planning(Environment environment, Columns columns, List<QueryPlan.Shared> definitions) {
     this.environment = environment;
@@ -80,16 +85,37 @@ public final class Planning {
     define(new QueryPlan.Shared(id, old.name(), plan, old.site()));
   }
 
-  /** Defines a copy of a plan, and returns the reader that takes the original's place. */
-  public Plan.SharedScan share(String name, Plan plan) {
+  /** Whether a plan only picks rows out of a table, which is as quick as reading them back. */
+  public static boolean isScan(Plan plan) {
+    return !Plans.any(
+        plan,
+        node ->
+            !(node instanceof Plan.Scan
+                || node instanceof Plan.Filter
+                || node instanceof Plan.Project));
+  }
+
+  /**
+   * A plan with the same outputs whose copies all give the same rows, cheaply: a reader of a new
+   * shared plan, unless it is a mere scan.
+   */
+  public Plan reusable(String name, Plan plan) {
+    if (isScan(plan)) {
+      return plan;
+    }
     int id = nextSharedId;
-    Plan copy = Copier.copy(plan, columns).plan();
+    Plan copy = copy(plan).plan();
     define(new QueryPlan.Shared(id, name, Plans.select(copy, copy.outputs()), Site.WORKERS));
     return new Plan.SharedScan(id, plan.outputs());
   }
 
   public Copier.Copy copy(Plan plan) {
-    return Copier.copy(plan, columns);
+    Copier.Copy copy = Copier.copy(plan, columns);
+    copiedColumns += copy.renamed().size();
+    if (copiedColumns > MOST_COPIED_COLUMNS) {
+      throw new Unsupported("its subqueries are nested too deeply");
+    }
+    return copy;
   }
 
   /** The ids of the definitions that a plan needs, each before those that read it. */

@@ -156,6 +156,19 @@ public final class Plans {
         scan.full());
   }
 
+  /** The same reading of other leaves, or by other nodes. */
+  public static Plan.Scan scanOf(Plan.Scan scan, List<Integer> leaves, boolean full) {
+    return new Plan.Scan(
+        scan.table(),
+        scan.name(),
+        scan.alias(),
+        leaves,
+        scan.fields(),
+        scan.filter(),
+        scan.outputs(),
+        full);
+  }
+
   /** The rows for which all terms hold; the input itself if there are none. */
   public static Plan filter(Plan input, List<? extends Expr> terms) {
     Expr condition = Exprs.and(terms);

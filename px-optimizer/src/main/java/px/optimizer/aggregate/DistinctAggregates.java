@@ -9,6 +9,7 @@ import px.optimizer.Planning;
 import px.optimizer.analysis.Copier;
 import px.optimizer.analysis.Projections;
 import px.optimizer.analysis.TwoStages;
+import px.optimizer.cost.Estimator;
 import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Expr;
@@ -20,9 +21,11 @@ import px.plan.Plans;
  * {@code count(DISTINCT x) ... GROUP BY k} groups by {@code k, x} and then by {@code k}. Both steps
  * run in two stages, so every node works however few values {@code k} has. The other aggregates are
  * computed in the first step and merged in the second. Several distinct arguments each get a first
- * step of their own, over one shared input.
+ * step of their own, over the same input.
  */
 public final class DistinctAggregates {
+  private static final int FEWEST_GROUPS_PER_NODE = 4;
+
   private final Planning planning;
   private final Plan.Aggregate aggregate;
   private final Projections arguments;
@@ -71,9 +74,19 @@ public final class DistinctAggregates {
       return second(
           first(input, values.getFirst(), early), values, Plans.map(early, AggregateCall::output));
     }
-    return aggregate.keys().isEmpty() || planning.estimator().rows(aggregate) < 4 * planning.nodes()
-        ? several(input, values, early)
-        : aggregate;
+    return paysForSeveral(input, values) ? several(input, values, early) : aggregate;
+  }
+
+  /**
+   * Otherwise every row goes to its group's node, which is fine if they are spread and all differ.
+   */
+  private boolean paysForSeveral(Plan input, List<Column> values) {
+    Estimator estimator = planning.estimator();
+    double moved =
+        values.stream().mapToDouble(value -> estimator.rows(first(input, value, List.of()))).sum()
+            * planning.nodes();
+    return estimator.rows(aggregate) < FEWEST_GROUPS_PER_NODE * planning.nodes()
+        || moved < estimator.rows(input) / 2;
   }
 
   /** These functions skip NULLs, so a filter can make the argument NULL. */
@@ -93,7 +106,7 @@ public final class DistinctAggregates {
 
   /** A union of first steps, each with NULLs in the columns of the others. */
   private Plan several(Plan input, List<Column> values, List<AggregateCall> early) {
-    Plan shared = planning.share("distinct_input", input);
+    Plan shared = planning.reusable("distinct_input", input);
     List<Column> states = Plans.map(early, AggregateCall::output);
     List<Plan> branches = new ArrayList<>();
     for (Column value : values) {

@@ -94,18 +94,9 @@ public final class PreaggregateShared {
 
   /** The shared plan's column for a reader's call. */
   private Column stateOf(Plan.Aggregate reader, AggregateCall call) {
-    Column filter = call.filter();
     AggregateCall early =
-        new AggregateCall(
-            planning.columns().copyOf(call.output()),
-            call.function(),
-            null,
-            Plans.map(call.arguments(), argument -> inDefinition(reader, argument)),
-            false,
-            filter == null ? null : inDefinition(reader, filter),
-            List.of(),
-            false,
-            List.of());
+        TwoStages.reading(
+            call, planning.columns().copyOf(call.output()), column -> inDefinition(reader, column));
     return calls.computeIfAbsent(MergeAggregates.signature(early), _ -> early).output();
   }
 

@@ -19,8 +19,13 @@ import px.plan.Plans;
 
 /** What the catalog's constraints and a plan's shape prove about its rows. */
 public final class Facts {
+  /** Some proofs branch at every level of a plan. After so many steps in all, they just fail. */
+  private static final int MOST_STEPS = 200_000;
+
   private final Catalog catalog;
   private final Function<Integer, Plan> shared;
+
+  private int steps;
 
   public Facts(Catalog catalog, Function<Integer, Plan> shared) {
     this.catalog = catalog;
@@ -28,20 +33,21 @@ public final class Facts {
   }
 
   public boolean hasExactlyOneRow(Plan plan) {
-    return switch (plan) {
-      case Plan.Values values -> values.rows().size() == 1;
-      case Plan.Aggregate aggregate -> aggregate.keys().isEmpty();
-      case Plan.SharedScan scan -> hasExactlyOneRow(shared.apply(scan.id()));
-      case Plan.Project _, Plan.Sort _, Plan.Window _ ->
-          hasExactlyOneRow(Plans.inputs(plan).getFirst());
-      case Plan.Join join ->
-          join.kind() == JoinKind.INNER
-              && join.keys().isEmpty()
-              && join.condition().equals(Exprs.TRUE)
-              && hasExactlyOneRow(join.left())
-              && hasExactlyOneRow(join.right());
-      default -> false;
-    };
+    return ++steps < MOST_STEPS
+        && switch (plan) {
+          case Plan.Values values -> values.rows().size() == 1;
+          case Plan.Aggregate aggregate -> aggregate.keys().isEmpty();
+          case Plan.SharedScan scan -> hasExactlyOneRow(shared.apply(scan.id()));
+          case Plan.Project _, Plan.Sort _, Plan.Window _ ->
+              hasExactlyOneRow(Plans.inputs(plan).getFirst());
+          case Plan.Join join ->
+              join.kind() == JoinKind.INNER
+                  && join.keys().isEmpty()
+                  && join.condition().equals(Exprs.TRUE)
+                  && hasExactlyOneRow(join.left())
+                  && hasExactlyOneRow(join.right());
+          default -> false;
+        };
   }
 
   /**
@@ -49,40 +55,43 @@ public final class Facts {
    * the plan does not define count as constants.
    */
   public boolean isUnique(Plan plan, Set<Column> given) {
-    return switch (plan) {
-      case Plan.Scan scan -> {
-        Set<Column> fixed = fixedBy(scan.filter(), Subqueries.definedBy(scan), given);
-        yield uniqueKeys(scan).stream().anyMatch(fixed::containsAll);
-      }
-      case Plan.Values values -> values.rows().size() <= 1;
-      case Plan.SharedScan scan -> {
-        Plan definition = shared.apply(scan.id());
-        Set<Column> mapped = new HashSet<>();
-        for (int i = 0; i < scan.outputs().size(); i++) {
-          if (given.contains(scan.outputs().get(i))) {
-            mapped.add(definition.outputs().get(i));
+    return ++steps < MOST_STEPS
+        && switch (plan) {
+          case Plan.Scan scan -> {
+            Set<Column> fixed = fixedBy(scan.filter(), Subqueries.definedBy(scan), given);
+            yield uniqueKeys(scan).stream().anyMatch(fixed::containsAll);
           }
-        }
-        yield isUnique(definition, mapped);
-      }
-      case Plan.Filter(Plan input, Expr condition) ->
-          isUnique(input, fixedBy(condition, input.outputs(), given));
-      case Plan.Project project -> {
-        Set<Column> mapped = new HashSet<>();
-        for (Plan.Assignment assignment : project.assignments()) {
-          if (given.contains(assignment.column())
-              && Equality.plain(assignment.value()) instanceof Column source) {
-            mapped.add(source);
+          case Plan.Values values -> values.rows().size() <= 1;
+          case Plan.SharedScan scan -> {
+            Plan definition = shared.apply(scan.id());
+            Set<Column> mapped = new HashSet<>();
+            for (int i = 0; i < scan.outputs().size(); i++) {
+              if (given.contains(scan.outputs().get(i))) {
+                mapped.add(definition.outputs().get(i));
+              }
+            }
+            yield isUnique(definition, mapped);
           }
-        }
-        yield isUnique(project.input(), mapped);
-      }
-      case Plan.Join join -> isUniqueJoin(join, given);
-      case Plan.Aggregate aggregate -> given.containsAll(aggregate.keys());
-      case Plan.Limit limit -> limit.count() <= 1 || isUnique(limit.input(), given);
-      case Plan.Sort _, Plan.Window _ -> isUnique(Plans.inputs(plan).getFirst(), given);
-      case Plan.Append _, Plan.Generate _, Plan.ReplicaSql _, Plan.Motion _ -> false;
-    };
+          case Plan.Filter(Plan input, Expr condition) ->
+              isUnique(input, fixedBy(condition, input.outputs(), given));
+          case Plan.Project project -> {
+            Set<Column> mapped = new HashSet<>();
+            for (Plan.Assignment assignment : project.assignments()) {
+              if (given.contains(assignment.column())
+                  && Equality.plain(assignment.value()) instanceof Column source) {
+                mapped.add(source);
+              }
+            }
+            yield isUnique(project.input(), mapped);
+          }
+          case Plan.Join join -> isUniqueJoin(join, given);
+          case Plan.Aggregate aggregate ->
+              aggregate.step() != Plan.Aggregate.Step.PARTIAL
+                  && given.containsAll(aggregate.keys());
+          case Plan.Limit limit -> limit.count() <= 1 || isUnique(limit.input(), given);
+          case Plan.Sort _, Plan.Window _ -> isUnique(Plans.inputs(plan).getFirst(), given);
+          case Plan.Append _, Plan.Generate _, Plan.ReplicaSql _, Plan.Motion _ -> false;
+        };
   }
 
   private boolean isUniqueJoin(Plan.Join join, Set<Column> given) {
@@ -161,16 +170,17 @@ public final class Facts {
 
   /** Whether the expression is NULL for none of the plan's rows. */
   public boolean isNeverNull(Plan plan, Expr expr) {
-    return switch (expr) {
-      case Column column -> isNeverNullColumn(plan, column);
-      case Expr.Const constant -> constant.text() != null;
-      case Expr.IsNull _ -> true;
-      case Expr.Compare _, Expr.And _, Expr.Or _, Expr.Not _, Expr.Relabel _ ->
-          Exprs.children(expr).stream().allMatch(child -> isNeverNull(plan, child));
-      case Expr.Coalesce coalesce ->
-          coalesce.operands().stream().anyMatch(operand -> isNeverNull(plan, operand));
-      default -> false;
-    };
+    return ++steps < MOST_STEPS
+        && switch (expr) {
+          case Column column -> isNeverNullColumn(plan, column);
+          case Expr.Const constant -> constant.text() != null;
+          case Expr.IsNull _ -> true;
+          case Expr.Compare _, Expr.And _, Expr.Or _, Expr.Not _, Expr.Relabel _ ->
+              Exprs.children(expr).stream().allMatch(child -> isNeverNull(plan, child));
+          case Expr.Coalesce coalesce ->
+              coalesce.operands().stream().anyMatch(operand -> isNeverNull(plan, operand));
+          default -> false;
+        };
   }
 
   private boolean isNeverNullColumn(Plan plan, Column column) {

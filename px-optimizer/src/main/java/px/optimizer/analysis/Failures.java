@@ -4,6 +4,7 @@ import java.util.regex.Pattern;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
+import px.plan.Plan;
 
 /**
  * Which expressions can raise an error. One that cannot may be evaluated for rows that the query
@@ -43,6 +44,11 @@ public final class Failures {
 
   public static boolean canFail(Expr expr) {
     return Exprs.any(expr, Failures::failsItself);
+  }
+
+  /** Whether it is OFFSET 0 or a MATERIALIZED CTE: nothing that can fail may move beneath it. */
+  public static boolean isFence(Plan.Limit limit) {
+    return limit.offset() == 0 && limit.count() == Plan.Limit.ALL;
   }
 
   private static boolean failsItself(Expr expr) {

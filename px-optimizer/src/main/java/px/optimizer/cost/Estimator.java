@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 import px.hints.Rows;
@@ -36,6 +37,7 @@ public final class Estimator {
   private final IdentityHashMap<Expr, Double> scanShares = new IdentityHashMap<>();
   private final Map<Column, Spread> fieldSpreads = new HashMap<>();
 
+  private final Map<Column, Spread> derivedSpreads = new HashMap<>();
   private final Map<Column, Expr> computedFields = new HashMap<>();
   private final IdentityHashMap<Plan, Plan> sources = new IdentityHashMap<>();
 
@@ -252,7 +254,7 @@ public final class Estimator {
           case Plan.Filter(Plan input, Expr condition) ->
               narrow(find(input, column), column, condition, selectivity(input)::of);
           case Plan.Project project -> assigned(project, column);
-          case Plan.Join join -> either(join, column);
+          case Plan.Join join -> joined(join, column);
           case Plan.SharedScan scan -> atPosition(scan, column, List.of(shared.apply(scan.id())));
           case Plan.Append append -> atPosition(append, column, append.inputs());
           case Plan.Values _ -> null;
@@ -260,21 +262,24 @@ public final class Estimator {
           case Plan.Generate generate when generate.results().contains(column) ->
               Spread.of(
                   Math.max(Tables.UNKNOWN_DISTINCT, generatedRows(generate.call())), column.type());
-          case Plan.Aggregate aggregate -> find(aggregate.input(), pickedFrom(aggregate, column));
+          case Plan.Aggregate aggregate -> aggregated(aggregate, column);
           case Plan.Window _, Plan.Sort _, Plan.Limit _, Plan.Generate _, Plan.Motion _ ->
               find(Plans.inputs(plan).getFirst(), column);
         };
     return spread == null ? null : spread.within(rows(plan));
   }
 
-  /** The argument of the call that picks one of its values as this column; otherwise the column. */
-  private static Column pickedFrom(Plan.Aggregate aggregate, Column column) {
+  private @Nullable Spread aggregated(Plan.Aggregate aggregate, Column column) {
     for (AggregateCall call : aggregate.calls()) {
-      if (call.output().equals(column) && call.function() == AggregateCall.Function.ANY_VALUE) {
-        return call.arguments().getFirst();
+      if (call.output().equals(column)) {
+        return switch (call.function()) {
+          case COUNT, SUM_OF_COUNTS -> Spread.of(Tables.UNKNOWN_DISTINCT, column.type());
+          case ANY_VALUE -> find(aggregate.input(), call.arguments().getFirst());
+          case SUM, MIN, MAX, OTHER -> null;
+        };
       }
     }
-    return column;
+    return find(aggregate.input(), column);
   }
 
   private @Nullable Spread unfiltered(Plan.Scan scan, Column column) {
@@ -301,10 +306,21 @@ public final class Estimator {
   private @Nullable Spread assigned(Plan.Project project, Column column) {
     for (Plan.Assignment assignment : project.assignments()) {
       if (assignment.column().equals(column)) {
-        return spread(project.input(), assignment.value());
+        Supplier<Spread> spread = () -> spread(project.input(), assignment.value());
+        return assignment.value() instanceof Column ? spread.get() : once(column, spread);
       }
     }
     return null;
+  }
+
+  /** For a column that is made of several, which would otherwise take exponential time. */
+  private Spread once(Column column, Supplier<Spread> estimate) {
+    Spread known = derivedSpreads.get(column);
+    if (known == null) {
+      known = estimate.get();
+      derivedSpreads.put(column, known);
+    }
+    return known;
   }
 
   private @Nullable Spread either(Plan.Join join, Column column) {
@@ -312,13 +328,29 @@ public final class Estimator {
     return left != null ? left : find(join.right(), column);
   }
 
+  /** A key that must match has no more values than the other side has rows. */
+  private @Nullable Spread joined(Plan.Join join, Column column) {
+    Spread spread = either(join, column);
+    for (Plan.JoinKey key : join.keys()) {
+      if (spread != null && key.left().equals(column) && !join.kind().keepsUnmatchedLeft()) {
+        spread = spread.within(rows(join.right()));
+      } else if (spread != null
+          && key.right().equals(column)
+          && !join.kind().keepsUnmatchedRight()) {
+        spread = spread.within(rows(join.left()));
+      }
+    }
+    return spread;
+  }
+
   /** The inputs of a union usually draw on the same values, so the richest speaks for all. */
   private @Nullable Spread atPosition(Plan plan, Column column, List<Plan> sources) {
     int position = plan.outputs().indexOf(column);
-    if (position < 0) {
-      return null;
-    }
-    Spread richest = Spread.of(sources.size(), column.type());
+    return position < 0 ? null : once(column, () -> richest(sources, position, column.type()));
+  }
+
+  private Spread richest(List<Plan> sources, int position, Type type) {
+    Spread richest = Spread.of(sources.size(), type);
     for (Plan source : sources) {
       Spread spread = spread(source, source.outputs().get(position));
       richest = spread.distinct() >= richest.distinct() ? spread : richest;

@@ -48,9 +48,7 @@ public final class JoinRows {
   public static double matchedShare(double right, List<Key> keys, double residual) {
     double share = Math.min(1, right * selectivity(keys) * residual);
     for (Key key : keys) {
-      share =
-          Math.min(
-              share, key.right().distinct() / Math.max(key.left().domain(), key.right().domain()));
+      share = Math.min(share, key.right().distinct() / key.right().domain());
     }
     return share;
   }

@@ -3,6 +3,7 @@ package px.optimizer.decorrelate;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import px.optimizer.Planning;
@@ -40,11 +41,10 @@ final class DependentJoin {
     } else if (right instanceof Plan.Sort sort) {
       return join(kind, sort.input(), condition, mark);
     } else if (mark != null && right instanceof Plan.Project project) {
-      return join(
-          kind,
-          project.input(),
-          Exprs.substitute(condition, Projections.definitions(project)),
-          mark);
+      Optional<Expr> inlined = Projections.inline(condition, Projections.definitions(project));
+      if (inlined.isPresent()) {
+        return join(kind, project.input(), inlined.get(), mark);
+      }
     }
     Plan lifted = lift(kind, right, condition, mark);
     if (lifted != null) {
@@ -92,13 +92,14 @@ final class DependentJoin {
   }
 
   /** {@code (SELECT sum(y) FROM s WHERE s.k = t.k)} groups {@code s} by {@code k} once. */
-  private @Nullable Plan grouped(Plan.Aggregate aggregate) {
+  private Plan grouped(Plan.Aggregate aggregate) {
     PulledConditions pulled = PulledConditions.from(aggregate.input(), outer, planning.columns());
     PulledConditions.Keyed keyed = pulled == null ? null : pulled.keyed(outer, planning.columns());
-    if (keyed == null || keyed.keys().isEmpty()) {
-      return null;
-    }
     EmptyGroups empty = new EmptyGroups(aggregate.calls(), planning.columns());
+    if (keyed == null || keyed.keys().isEmpty()) {
+      return empty.restore(
+          DomainPushdown.joinGroups(planning, left, aggregate.input(), empty.calls()));
+    }
     Plan groups = new Plan.Aggregate(keyed.plan(), keyed.keys(), empty.calls(), aggregate.step());
     return empty.restore(Plans.join(JoinKind.LEFT, left, groups, keyed.condition()));
   }

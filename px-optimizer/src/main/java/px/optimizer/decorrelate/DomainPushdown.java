@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Copier;
@@ -61,6 +62,20 @@ final class DomainPushdown {
   }
 
   static Plan join(Planning planning, Plan.Join join) {
+    return join(planning, join, pushdown -> pushdown.push(join.right()));
+  }
+
+  /**
+   * Adds to each left row the calls' results over its rows of the input, or NULLs if it has none.
+   */
+  static Plan joinGroups(Planning planning, Plan left, Plan input, List<AggregateCall> calls) {
+    Plan.Join join = Plans.join(JoinKind.LEFT, left, input, Exprs.TRUE);
+    return join(
+        planning, join, pushdown -> pushdown.grouped(pushdown.push(input), List.of(), calls));
+  }
+
+  private static Plan join(
+      Planning planning, Plan.Join join, Function<DomainPushdown, Carrying> rightSide) {
     Set<Column> outer = Subqueries.outerColumns(join.right());
     outer.retainAll(join.left().outputs());
     Projections texts = new Projections(planning.columns());
@@ -76,10 +91,9 @@ final class DomainPushdown {
     }
     Plan left = texts.over(join.left());
     if (Subqueries.outerColumns(left).isEmpty()) {
-      left = planning.share("outer_rows", left);
+      left = planning.reusable("outer_rows", left);
     }
-    DomainPushdown pushdown = new DomainPushdown(planning, outer, keys, riders, left);
-    Carrying right = pushdown.push(join.right());
+    Carrying right = rightSide.apply(new DomainPushdown(planning, outer, keys, riders, left));
     Expr same =
         Exprs.and(
             Plans.map(keys, key -> new Expr.Compare(Comparison.NOT_DISTINCT, key, right.of(key))));

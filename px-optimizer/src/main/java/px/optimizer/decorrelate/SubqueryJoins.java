@@ -133,7 +133,7 @@ final class SubqueryJoins {
     } else if (nullAs == NullAs.TRUE && !independent) {
       return mark(subquery, new Expr.Coalesce(List.of(test, Exprs.TRUE), Type.BOOL));
     }
-    Plan rows = independent ? planning.share("subquery", subquery) : subquery;
+    Plan rows = independent ? planning.reusable("subquery", subquery) : subquery;
     List<Expr> unknown = new ArrayList<>();
     for (Expr cause : causesOfNull(test, rows.outputs())) {
       Copier.Copy copy = planning.copy(rows);

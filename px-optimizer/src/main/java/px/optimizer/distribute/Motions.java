@@ -18,7 +18,7 @@ import px.plan.SortKey;
  */
 final class Motions {
   /** The coordinator serves every session and does not grow with the cluster. */
-  private static final double COORDINATOR_PREMIUM = 1.5;
+  private static final double COORDINATOR_PREMIUM = 2.5;
 
   private final int nodes;
 
@@ -88,12 +88,7 @@ final class Motions {
     if (input.isOnCoordinator()) {
       return input;
     }
-    return move(
-        input,
-        new Route.Gather(mergeKeys),
-        Distribution.COORDINATOR,
-        1.0 / nodes,
-        COORDINATOR_PREMIUM);
+    return move(input, new Route.Gather(mergeKeys), Distribution.COORDINATOR, 1.0 / nodes, 1);
   }
 
   Placed broadcast(Placed input) {

@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import px.optimizer.Planning;
+import px.optimizer.analysis.Projections;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
 import px.optimizer.cost.PostgresCosts;
 import px.plan.Column;
+import px.plan.Expr;
 import px.plan.Plan;
 import px.plan.Plans;
 import px.plan.QueryPlan;
@@ -24,6 +26,9 @@ import px.plan.QueryPlan;
 public final class Placement {
   /** A table that takes more of each node's cache than this is not read whole from it. */
   private static final double FULL_SCAN_CACHE_SHARE = 0.5;
+
+  /** For each value and each further node: a full scan has them all keep it cached and fresh. */
+  private static final double EXTRA_COPY = 0.25;
 
   private final Planning planning;
   private final Estimator estimator;
@@ -41,15 +46,18 @@ public final class Placement {
     List<QueryPlan.Shared> definitions = new ArrayList<>();
     for (int id : planning.sharedBelow(root)) {
       QueryPlan.Shared definition = planning.shared(id);
-      Placed best = Placed.cheapest(Motions.movable(placement.ways(definition.plan())));
+      Placed best = Placed.cheapest(Motions.movable(placement.ways(definition.plan(), List.of())));
       placement.shared.put(id, best);
       definitions.add(new QueryPlan.Shared(id, definition.name(), best.plan(), best.site()));
     }
-    return new QueryPlan(placement.motions.toCoordinator(placement.ways(root)).plan(), definitions);
+    return new QueryPlan(
+        placement.motions.toCoordinator(placement.ways(root, List.of())).plan(), definitions);
   }
 
-  private List<Placed> ways(Plan plan) {
-    List<List<Placed>> inputs = Plans.map(Plans.inputs(plan), this::ways);
+  /** Takes the columns by which an operator above will group these rows. */
+  private List<Placed> ways(Plan plan, List<Column> wanted) {
+    List<List<Placed>> inputs =
+        Plans.map(Plans.inputs(plan), input -> ways(input, wantedBy(plan, wanted)));
     double rows = estimator.rows(plan);
     double work = Costs.of(plan, estimator);
     List<Placed> ways =
@@ -69,7 +77,7 @@ public final class Placement {
               new JoinPlacement(planning, motions, join, inputs.getFirst(), inputs.getLast())
                   .ways();
           case Plan.Aggregate aggregate ->
-              new AggregatePlacement(planning, motions, aggregate).ways(inputs.getFirst());
+              new AggregatePlacement(planning, motions, aggregate, wanted).ways(inputs.getFirst());
           case Plan.Window window -> window(window, inputs.getFirst(), work);
           case Plan.Sort sort ->
               List.of(
@@ -86,28 +94,33 @@ public final class Placement {
     return List.copyOf(best.values());
   }
 
+  private static List<Column> wantedBy(Plan plan, List<Column> above) {
+    return switch (plan) {
+      case Plan.Aggregate aggregate -> aggregate.keys();
+      case Plan.Window window -> window.partition();
+      case Plan.Filter _ -> above;
+      case Plan.Project project when !above.isEmpty() -> {
+        Map<Column, Expr> definitions = Projections.definitions(project);
+        yield Plans.map(
+            above, column -> definitions.get(column) instanceof Column source ? source : column);
+      }
+      default -> List.of();
+    };
+  }
+
   private List<Placed> scan(Plan.Scan scan, double rows, double work) {
     Placed partial = new Placed(scan, Distribution.SCATTERED, rows, work / planning.nodes());
     if (motions.isSingleNode()) {
       return List.of(partial);
     }
-    Plan full =
-        new Plan.Scan(
-            scan.table(),
-            scan.name(),
-            scan.alias(),
-            scan.leaves(),
-            scan.fields(),
-            scan.filter(),
-            scan.outputs(),
-            true);
+    Plan full = Plans.scanOf(scan, scan.leaves(), true);
     long capacity = planning.environment().cache().capacityBytes();
     double read = estimator.tables().rows(scan);
     boolean cached =
         estimator.tables().cachedBytes(scan) < (double) capacity * FULL_SCAN_CACHE_SHARE;
     double others =
         cached
-            ? 0
+            ? read * scan.fields().size() * EXTRA_COPY * (planning.nodes() - 1)
             : PostgresCosts.copying(read, scan.fields().size()) * (1 - 1.0 / planning.nodes());
     return List.of(partial, new Placed(full, Distribution.REPLICATED, rows, work + others));
   }

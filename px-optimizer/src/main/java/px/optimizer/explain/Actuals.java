@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import px.plan.ProcessReport;
+import px.plan.Site;
 
 /** Adds what the processes reported of a run to the entries of EXPLAIN ANALYZE. */
 final class Actuals {
@@ -16,25 +17,46 @@ final class Actuals {
   private final ExplainOptions options;
   private final Map<Integer, List<Share>> byPosition = new HashMap<>();
 
-  private record Share(String node, ProcessReport.Operator operator) {}
+  private record Share(String node, Site site, ProcessReport.Operator operator) {
+    /** The coordinator is one segment, however many threads it uses. */
+    List<ProcessReport.Segment> segments() {
+      List<ProcessReport.Segment> threads = operator.segments();
+      return site == Site.WORKERS
+          ? threads
+          : threads.stream().reduce(Share::merge).stream().toList();
+    }
+
+    private static ProcessReport.Segment merge(
+        ProcessReport.Segment one, ProcessReport.Segment other) {
+      if (one.rows() == 0 || other.rows() == 0) {
+        return one.rows() == 0 ? other : one;
+      }
+      return new ProcessReport.Segment(
+          one.rows() + other.rows(),
+          Math.min(one.firstNanos(), other.firstNanos()),
+          Math.max(one.lastNanos(), other.lastNanos()));
+    }
+  }
 
   Actuals(Execution execution, ExplainOptions options) {
     this.execution = execution;
     this.options = options;
     for (ProcessReport report : execution.reports()) {
-      String node = report.node().isEmpty() ? COORDINATOR : report.node();
+      Site site = report.node().isEmpty() ? Site.COORDINATOR : Site.WORKERS;
+      String node = site == Site.COORDINATOR ? COORDINATOR : report.node();
       for (ProcessReport.Operator operator : report.operators()) {
         byPosition
             .computeIfAbsent(operator.position(), _ -> new ArrayList<>())
-            .add(new Share(node, operator));
+            .add(new Share(node, site, operator));
       }
     }
   }
 
-  /** Rows and times, as averages over the segments that ran the node at this position. */
-  void addRows(Entry entry, int position) {
+  /** Rows and times, as averages over the segments that output the node's rows at a site. */
+  void addRows(Entry entry, int position, Site site) {
+    List<Share> shares = shares(position, site);
     List<ProcessReport.Segment> segments =
-        shares(position).stream().flatMap(share -> share.operator().segments().stream()).toList();
+        shares.stream().flatMap(share -> share.segments().stream()).toList();
     entry.property("Actual Loops", segments.size());
     if (segments.isEmpty()) {
       entry.append(" (never executed)");
@@ -75,14 +97,14 @@ final class Actuals {
               rows.getMin(), rows.getAverage(), rows.getMax(), times));
     }
     if (options.verbose() && segments.size() > 1) {
-      addWorkers(entry, position);
+      addWorkers(entry, shares);
     }
   }
 
-  private void addWorkers(Entry entry, int position) {
+  private void addWorkers(Entry entry, List<Share> shares) {
     List<Map<String, Object>> workers = new ArrayList<>();
-    for (Share share : shares(position)) {
-      for (ProcessReport.Segment segment : share.operator().segments()) {
+    for (Share share : shares) {
+      for (ProcessReport.Segment segment : share.segments()) {
         Map<String, Object> worker = new LinkedHashMap<>();
         worker.put("Worker Number", workers.size());
         worker.put("Node", share.node());
@@ -127,13 +149,13 @@ final class Actuals {
    * Who ran a slice and what it used, given the positions of its motion's input and of all its
    * nodes.
    */
-  void addSlice(Entry entry, int planned, int input, List<Integer> positions) {
-    int launched =
-        shares(input).stream().mapToInt(share -> share.operator().segments().size()).sum();
+  void addSlice(Entry entry, Site site, int planned, int input, List<Integer> positions) {
+    int launched = shares(input, site).stream().mapToInt(share -> share.segments().size()).sum();
     entry.line(Explain.format("Workers: planned=%d launched=%d", planned, launched));
     entry.property("Workers Planned", planned);
     entry.property("Workers Launched", launched);
-    entry.detail("Nodes", shares(input).stream().map(Share::node).distinct().sorted().toList());
+    entry.detail(
+        "Nodes", shares(input, site).stream().map(Share::node).distinct().sorted().toList());
     long sent = total(positions, ProcessReport.Counter.BYTES_SENT);
     long memory = total(positions, ProcessReport.Counter.PEAK_MEMORY_BYTES);
     long spilled = total(positions, ProcessReport.Counter.SPILLED_BYTES);
@@ -179,6 +201,11 @@ final class Actuals {
         .flatMap(position -> shares(position).stream())
         .mapToLong(share -> share.operator().counters().getOrDefault(counter, 0L))
         .sum();
+  }
+
+  /** A motion's senders report it too, but its rows are those of its receivers. */
+  private List<Share> shares(int position, Site site) {
+    return shares(position).stream().filter(share -> share.site() == site).toList();
   }
 
   private List<Share> shares(int position) {

@@ -47,6 +47,7 @@ public final class Explain {
   private final Operators operators;
   private final IdentityHashMap<Plan, Integer> positions = new IdentityHashMap<>();
   private final Map<Integer, Plan> unprinted = new HashMap<>();
+  private final List<Site> sites = new ArrayList<>();
   private int initPlans;
 
   private Explain(OptimizedPlan optimized, ExplainOptions options, @Nullable Execution execution) {
@@ -63,8 +64,19 @@ public final class Explain {
     }
     this.text = new ExprText(printed, options.verbose());
     this.operators = new Operators(optimized.sliced(), text, options.verbose());
-    nodes.forEach(node -> positions.put(node, positions.size()));
-    query.shared().forEach(definition -> unprinted.put(definition.id(), definition.plan()));
+    locate(query.root(), Site.COORDINATOR);
+    for (QueryPlan.Shared definition : query.shared()) {
+      locate(definition.plan(), definition.site());
+      unprinted.put(definition.id(), definition.plan());
+    }
+  }
+
+  /** Goes in the order of {@link QueryPlan#nodes}. */
+  private void locate(Plan plan, Site site) {
+    positions.put(plan, sites.size());
+    sites.add(site);
+    Plans.inputs(plan)
+        .forEach(input -> locate(input, plan instanceof Plan.Motion motion ? motion.from() : site));
   }
 
   /**
@@ -177,7 +189,7 @@ public final class Explain {
       entry.property("Plan Width", estimate.width());
     }
     if (actuals != null) {
-      actuals.addRows(entry, position(plan));
+      actuals.addRows(entry, position(plan), sites.get(position(plan)));
     }
   }
 
@@ -192,7 +204,7 @@ public final class Explain {
       int planned = motion.from() == Site.WORKERS ? sliced.nodes().size() * sliced.dop() : 1;
       List<Integer> slice = new ArrayList<>(List.of(position(motion)));
       collectSlice(motion.input(), slice);
-      actuals.addSlice(entry, planned, position(motion.input()), slice);
+      actuals.addSlice(entry, motion.from(), planned, position(motion.input()), slice);
     }
   }
 

@@ -1,6 +1,7 @@
 package px.optimizer.join;
 
 import px.optimizer.Planning;
+import px.optimizer.cost.Estimator;
 import px.plan.Plan;
 import px.plan.Plans;
 
@@ -26,13 +27,12 @@ public final class OrderJoins {
     }
     Plan planned = Plans.mapInputs(plan, this::visit);
     return planned instanceof Plan.Join join
-        ? JoinKeys.extract(buildingSmaller(join), planning.columns())
+        ? JoinKeys.extract(buildingSmaller(join, planning.estimator()), planning.columns())
         : planned;
   }
 
-  private Plan.Join buildingSmaller(Plan.Join join) {
-    boolean exchange =
-        planning.estimator().rows(join.left()) < planning.estimator().rows(join.right());
+  static Plan.Join buildingSmaller(Plan.Join join, Estimator estimator) {
+    boolean exchange = estimator.rows(join.left()) < estimator.rows(join.right());
     return exchange && JoinKeys.mirrored(join.kind()) != null ? JoinKeys.mirrored(join) : join;
   }
 }

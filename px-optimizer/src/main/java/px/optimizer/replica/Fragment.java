@@ -27,7 +27,9 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
   /** The one that stands in for this plan, driven by its largest table that can drive. */
   static Optional<Fragment> of(Plan plan, Planning planning) {
     return switch (plan) {
-      case Plan.Aggregate aggregate when TwoStages.canSplit(aggregate.calls()) -> {
+      case Plan.Aggregate aggregate
+          when aggregate.step() == Plan.Aggregate.Step.SINGLE
+              && TwoStages.canSplit(aggregate.calls()) -> {
         TwoStages stages = TwoStages.of(aggregate, planning.columns());
         yield partial(stages.partial(), stages.last(), planning);
       }
@@ -66,6 +68,8 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
   private static Stream<Plan.Scan> drivers(Plan plan) {
     return switch (plan) {
       case Plan.Scan scan -> Stream.of(scan);
+      case Plan.Aggregate aggregate when aggregate.step() == Plan.Aggregate.Step.PARTIAL ->
+          drivers(aggregate.input());
       case Plan.Filter _, Plan.Project _ -> drivers(Plans.inputs(plan).getFirst());
       case Plan.Join join ->
           Stream.concat(
@@ -111,8 +115,7 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
   Plan write(Planning planning, List<Plan.Scan> warms) {
     List<Plan> statements = new ArrayList<>();
     for (int leaf : driver.leaves()) {
-      Plan part =
-          Plans.rewrite(pushed, node -> Plans.isSameInstance(node, driver) ? only(leaf) : node);
+      Plan part = drivenBy(pushed, leaf);
       Plan source = driver.leaves().size() == 1 ? part : planning.copy(part).plan();
       int position = scansOf(pushed).indexOf(driver);
       Plan.ReplicaSql sql =
@@ -147,15 +150,19 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
     return scans;
   }
 
-  private Plan.Scan only(int leaf) {
-    return new Plan.Scan(
-        driver.table(),
-        driver.name(),
-        driver.alias(),
-        List.of(leaf),
-        driver.fields(),
-        driver.filter(),
-        driver.outputs(),
-        false);
+  /** The plan with every scan reading all rows. */
+  static Plan readingAll(Plan plan) {
+    return Plans.rewrite(
+        plan,
+        node -> node instanceof Plan.Scan scan ? Plans.scanOf(scan, scan.leaves(), true) : node);
+  }
+
+  private Plan drivenBy(Plan plan, int leaf) {
+    if (Plans.isSameInstance(plan, driver)) {
+      return Plans.scanOf(driver, List.of(leaf), false);
+    }
+    return plan instanceof Plan.Scan
+        ? readingAll(plan)
+        : Plans.mapInputs(plan, input -> drivenBy(input, leaf));
   }
 }

@@ -79,7 +79,9 @@ public final class Offload {
     }
     Ordering ordering = Ordering.of(root);
     Plan source =
-        Plans.select(ordering.plan(), ordering.plan().outputs().stream().distinct().toList());
+        Plans.select(
+            Fragment.readingAll(ordering.plan()),
+            ordering.plan().outputs().stream().distinct().toList());
     try {
       Plan.ReplicaSql sql = PlanSql.whole(source, planning.environment().catalog());
       estimator.standsFor(sql, source);

@@ -42,20 +42,12 @@ public final class InlineShared {
           if (readers.getOrDefault(scan.id(), 0) == 1) {
             return Projections.renamed(definition, scan.outputs());
           }
-          boolean cheap = isScan(definition) && planning.estimator().rows(definition) > MANY_ROWS;
+          boolean cheap =
+              Planning.isScan(definition) && planning.estimator().rows(definition) > MANY_ROWS;
           return cheap
               ? Projections.renamed(planning.copy(definition).plan(), scan.outputs())
               : node;
         };
     return planning.everywhere(root, plan -> Plans.rewrite(plan, inline));
-  }
-
-  private static boolean isScan(Plan plan) {
-    return !Plans.any(
-        plan,
-        node ->
-            !(node instanceof Plan.Scan
-                || node instanceof Plan.Filter
-                || node instanceof Plan.Project));
   }
 }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import px.optimizer.Planning;
+import px.optimizer.analysis.Failures;
 import px.optimizer.analysis.Projections;
 import px.optimizer.analysis.Subqueries;
 import px.plan.AggregateCall;
@@ -39,7 +40,9 @@ public final class PruneColumns {
     return new PruneColumns(planning, false).pruneAll(root);
   }
 
-  /** Also narrows the input of each operator that may keep or move rows, and unpins projections. */
+  /**
+   * Also narrows the input of each operator that may keep or move rows, and drops pins and fences.
+   */
   public static Plan finish(Plan root, Planning planning) {
     return new PruneColumns(planning, true).pruneAll(root);
   }
@@ -129,6 +132,7 @@ public final class PruneColumns {
       }
       case Plan.Filter filter ->
           new Plan.Filter(prune(filter.input(), plus(needed, filter)), filter.condition());
+      case Plan.Limit limit when last && Failures.isFence(limit) -> prune(limit.input(), needed);
       case Plan.Sort _, Plan.Limit _, Plan.Generate _ -> pruneInputs(plan, needed);
       case Plan.ReplicaSql _, Plan.Motion _ -> plan;
     };

@@ -43,16 +43,7 @@ public final class PrunePartitions {
     }
     Set<Integer> kept = new HashSet<>();
     collect(table, kept);
-    List<Integer> leaves = scan.leaves().stream().filter(kept::contains).toList();
-    return new Plan.Scan(
-        scan.table(),
-        scan.name(),
-        scan.alias(),
-        leaves,
-        scan.fields(),
-        scan.filter(),
-        scan.outputs(),
-        scan.full());
+    return Plans.scanOf(scan, scan.leaves().stream().filter(kept::contains).toList(), scan.full());
   }
 
   private void collect(Relation table, Set<Integer> kept) {

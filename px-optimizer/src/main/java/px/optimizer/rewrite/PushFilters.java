@@ -75,13 +75,7 @@ public final class PushFilters {
           through(plan, conditions, term -> Exprs.usesOnly(term, generate.input().outputs()));
       case Plan.Sort _ -> through(plan, conditions, _ -> true);
       case Plan.Limit limit ->
-          through(
-              plan,
-              conditions,
-              term ->
-                  limit.offset() == 0
-                      && limit.count() == Plan.Limit.ALL
-                      && !Failures.canFail(term));
+          through(plan, conditions, term -> Failures.isFence(limit) && !Failures.canFail(term));
       case Plan.Append append ->
           new Plan.Append(
               Plans.map(append.inputs(), input -> branch(append, input, conditions)),

@@ -28,7 +28,7 @@ public final class PushLimits {
 
   private static Plan limit(Plan.Limit limit) {
     if (limit.count() == Plan.Limit.ALL) {
-      return limit.offset() == 0 ? limit.input() : limit;
+      return limit;
     }
     long wanted = LongMath.saturatedAdd(limit.offset(), limit.count());
     return switch (limit.input()) {
@@ -36,6 +36,8 @@ public final class PushLimits {
           Plans.withInputs(
               project,
               List.of(limit(new Plan.Limit(project.input(), limit.offset(), limit.count()))));
+      case Plan.Limit fence when Failures.isFence(fence) ->
+          limit(new Plan.Limit(fence.input(), limit.offset(), limit.count()));
       case Plan.Sort sort -> top(limit, sort, wanted);
       case Plan.Append append ->
           Plans.withInputs(

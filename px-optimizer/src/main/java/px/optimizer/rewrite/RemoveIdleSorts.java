@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import px.optimizer.Planning;
+import px.optimizer.analysis.Failures;
 import px.optimizer.analysis.Ordering;
 import px.optimizer.analysis.Projections;
 import px.plan.Column;
@@ -36,8 +37,7 @@ public final class RemoveIdleSorts {
   private Plan visit(Plan plan, boolean orderShows) {
     return switch (plan) {
       case Plan.Sort sort when !orderShows -> visit(sort.input(), false);
-      case Plan.Limit limit when limit.offset() > 0 || limit.count() != Plan.Limit.ALL ->
-          below(plan, true);
+      case Plan.Limit limit when !Failures.isFence(limit) -> below(plan, true);
       case Plan.Filter _, Plan.Project _, Plan.Generate _, Plan.Limit _ -> below(plan, orderShows);
       case Plan.Append append
           when orderShows && append.inputs().stream().allMatch(this::hasOrder) ->
