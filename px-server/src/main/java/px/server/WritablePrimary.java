@@ -12,7 +12,7 @@ import px.server.config.Address;
 import px.server.config.ServerUrl;
 
 /** Which of the primary URL's hosts accepts writes. If none does, the last that did. */
-final class WritablePrimary implements Supplier<Address> {
+public final class WritablePrimary implements Supplier<Address> {
   private static final Duration TRUSTED_FOR = Duration.ofSeconds(1);
   private static final Map<String, String> IMPATIENT =
       Map.of("connectTimeout", "2", "loginTimeout", "3", "socketTimeout", "3");
@@ -21,7 +21,7 @@ final class WritablePrimary implements Supplier<Address> {
   private final Supplier<Address> recent = Suppliers.memoizeWithExpiration(this::find, TRUSTED_FOR);
   private Address last;
 
-  WritablePrimary(ServerUrl url) {
+  public WritablePrimary(ServerUrl url) {
     this.url = url;
     this.last = url.hosts().getFirst();
   }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import px.catalog.connect.Rows;
 import px.catalog.connect.Sql;
+import px.server.WritablePrimary;
 import px.server.cluster.Deployment;
 import px.server.cluster.Ports;
 import px.server.cluster.PostgresPrograms;
@@ -114,7 +115,7 @@ public final class Preflight {
   }
 
   private void checkStream() {
-    ServerUrl url = deployment.primary();
+    ServerUrl url = deployment.primary().at(new WritablePrimary(deployment.primary()).get());
     try (var _ = url.connect(url.database(), REPLICATION)) {
       findings.add(Finding.ok("role " + Sql.identifier(url.user()) + " may stream WAL"));
     } catch (SQLException e) {
@@ -175,7 +176,9 @@ public final class Preflight {
   }
 
   private static Connection connect(ServerUrl url) throws SQLException {
-    return url.connect(url.database(), Map.of("options", "-c search_path=pg_catalog,pg_temp"));
+    // Among several hosts, the driver takes a read-only session for a replica.
+    String options = "-c search_path=pg_catalog,pg_temp -c default_transaction_read_only=off";
+    return url.connect(url.database(), Map.of("options", options));
   }
 
   private static boolean isTrue(Connection connection, String condition) throws SQLException {

@@ -9,17 +9,19 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.postgresql.jdbcurlresolver.PgPassParser;
 import px.catalog.connect.ServerAddress;
 
 /**
  * A PostgreSQL server and a login to it, as libpq writes them: a URL or keyword=value pairs, with
- * the PG* variables for what those leave out. Without a password, the driver looks in .pgpass.
+ * the PG* variables for what those leave out. Without a password, it looks in .pgpass.
  *
  * @param hosts one server, or the candidates for the primary
  * @param options libpq's other parameters, such as {@code sslmode}, under libpq's names
@@ -200,7 +202,7 @@ public record ServerUrl(
   public Properties jdbcProperties() {
     var properties = new Properties();
     properties.setProperty("user", user);
-    password.ifPresent(text -> properties.setProperty("password", text));
+    password.or(this::fromPgpass).ifPresent(text -> properties.setProperty("password", text));
     PARAMETERS.forEach(
         (name, parameter) -> {
           if (!parameter.jdbcName().isEmpty() && options.containsKey(name)) {
@@ -208,6 +210,14 @@ public record ServerUrl(
           }
         });
     return properties;
+  }
+
+  /** The driver would look for all the hosts at once, which matches no line that names one. */
+  private Optional<String> fromPgpass() {
+    return hosts.stream()
+        .map(at -> PgPassParser.getPassword(at.host(), String.valueOf(at.port()), database, user))
+        .filter(Objects::nonNull)
+        .findFirst();
   }
 
   /** The URL with its password, for a file that only its owner can read. */

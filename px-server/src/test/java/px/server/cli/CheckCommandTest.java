@@ -11,9 +11,12 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import px.server.cluster.LocalCluster;
 import px.server.cluster.Ports;
 import px.server.config.Address;
 import px.server.config.ServerUrl;
+import px.server.config.ServiceRole;
 import px.server.testing.Await;
 import px.server.testing.TestCluster;
 import px.server.testing.TestCluster.Ended;
@@ -51,6 +54,28 @@ class CheckCommandTest {
     Ended ended = check(cluster.primary("postgres"), "--replica", replica);
     assertThat(ended.status()).as(ended.output()).isZero();
     assertThat(ended.output()).contains("is a replica of the primary", "log in as the superuser");
+  }
+
+  @Test
+  void theServiceRolesPassWithSeveralHostsAndTheirPasswordsInPgpass(@TempDir Path folder)
+      throws IOException {
+    LocalCluster cluster = TestCluster.servers().local();
+    var lines = new ArrayList<String>();
+    for (ServiceRole role : ServiceRole.values()) {
+      ServerUrl url = cluster.url(1, role);
+      lines.add(
+          "%s:*:%s:%s".formatted(url.hosts().getFirst(), url.user(), url.password().orElseThrow()));
+    }
+    String url =
+        "postgresql://px_coordinator@%s,%s"
+            .formatted(cluster.ports().server(2), cluster.ports().server(1));
+    var check =
+        new ProcessBuilder(
+            Px.command("check", "--primary=" + url, "--port=" + Ports.free().coordinator()));
+    check.environment().put("PGPASSFILE", Files.write(folder.resolve("pgpass"), lines).toString());
+    assertThat(TestCluster.run(check, "").output())
+        .contains("may stream WAL", "\"px_worker\" may read every table")
+        .doesNotContain("MISSING");
   }
 
   @Test
