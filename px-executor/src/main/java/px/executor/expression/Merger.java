@@ -8,6 +8,7 @@ import px.executor.vector.Decimals;
 import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.plan.Kind;
+import px.plan.value.Digits;
 
 /**
  * Puts the results of an expression's branches together in one vector. Where two branches have the
@@ -92,7 +93,7 @@ final class Merger {
     boolean scalesDiffer = false;
     for (Piece piece : present) {
       Vector values = piece.values;
-      long factor = Decimals.powerOfTen(scale - values.scale());
+      long factor = Digits.powerOfTen(scale - values.scale());
       if (values.isCoded() || !Bounds.fitsTimes(values, factor, piece.count)) {
         return false;
       }

@@ -3,6 +3,7 @@ package px.executor.kernel;
 import px.executor.vector.Decimals;
 import px.executor.vector.Vector;
 import px.plan.Kind;
+import px.plan.value.Digits;
 
 /**
  * Adds, subtracts or multiplies integers, dates and compact numerics in loops without checks, once
@@ -85,8 +86,8 @@ final class Arithmetic implements Kernel {
 
   private boolean add(Vector a, Bounds x, Vector b, Bounds y, int count, Vector out) {
     int scale = resultScale(a.scale(), b.scale());
-    long f = Decimals.powerOfTen(scale - a.scale());
-    long g = Decimals.powerOfTen(scale - b.scale()) * (operator == Operator.ADD ? 1 : -1);
+    long f = Digits.powerOfTen(scale - a.scale());
+    long g = Digits.powerOfTen(scale - b.scale()) * (operator == Operator.ADD ? 1 : -1);
     Bounds result = x.times(f).plus(y.times(g));
     if (!result.isWithin(limits)) {
       return false;

@@ -4,24 +4,19 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.stream.LongStream;
+import px.plan.value.Digits;
 import px.plan.value.Numeric;
+import px.plan.value.ValueBuffer;
 
 /** The two forms that a vector gives to {@code numeric} values. */
 public final class Decimals {
   /** The largest scale of the compact form. */
-  public static final int MAX_SCALE = 18;
+  public static final int MAX_SCALE = Digits.MAX_POWER;
 
-  private static final long[] POWERS =
-      LongStream.iterate(1, power -> power * 10).limit(MAX_SCALE + 1).toArray();
   private static final List<Numeric.Form> FORMS = List.of(Numeric.Form.values());
   private static final int HEADER = 1 + Integer.BYTES;
 
   private Decimals() {}
-
-  public static long powerOfTen(int exponent) {
-    return POWERS[exponent];
-  }
 
   public static boolean fitsTimes(long word, long factor) {
     return Math.multiplyHigh(word, factor) == (word * factor) >> 63;
@@ -34,22 +29,39 @@ public final class Decimals {
   }
 
   /** Adds a value in the wide form, and returns its code. */
-  @SuppressWarnings("EnumOrdinal") // Only processes of one build exchange this form.
   public static int add(Heap heap, Numeric number) {
-    byte[] digits = number.value().unscaledValue().toByteArray();
-    int at = heap.reserve(HEADER + digits.length);
-    ByteBuffer.wrap(heap.bytes(), at, HEADER + digits.length)
-        .put((byte) number.form().ordinal())
-        .putInt(number.value().scale())
-        .put(digits);
-    return heap.commit(at + HEADER + digits.length);
+    BigDecimal value = number.value();
+    if (number.isFinite() && value.precision() <= Digits.MAX_POWER) {
+      return add(heap, value.scaleByPowerOfTen(value.scale()).longValue(), value.scale());
+    }
+    byte[] digits = value.unscaledValue().toByteArray();
+    return heap.commit(
+        start(heap, number.form(), value.scale(), digits.length).put(digits).position());
+  }
+
+  static int add(Heap heap, long unscaled, int scale) {
+    return heap.commit(
+        start(heap, Numeric.Form.FINITE, scale, Long.BYTES).putLong(unscaled).position());
+  }
+
+  /** The wide form is the form, the scale, and then the unscaled value in two's complement. */
+  @SuppressWarnings("EnumOrdinal") // Only processes of one build exchange this form.
+  private static ByteBuffer start(Heap heap, Numeric.Form form, int scale, int length) {
+    int at = heap.reserve(HEADER + length);
+    return ByteBuffer.wrap(heap.bytes(), at, HEADER + length)
+        .put((byte) form.ordinal())
+        .putInt(scale);
   }
 
   public static Numeric read(Heap heap, int code) {
     byte[] bytes = heap.bytes();
     int at = heap.start(code);
-    var digits = new BigInteger(bytes, at + HEADER, heap.length(code) - HEADER);
+    int scale = ValueBuffer.intAt(bytes, at + 1);
+    int length = heap.length(code) - HEADER;
     return new Numeric(
-        FORMS.get(bytes[at]), new BigDecimal(digits, ByteBuffer.wrap(bytes).getInt(at + 1)));
+        FORMS.get(bytes[at]),
+        length == Long.BYTES
+            ? BigDecimal.valueOf(ValueBuffer.longAt(bytes, at + HEADER), scale)
+            : new BigDecimal(new BigInteger(bytes, at + HEADER, length), scale));
   }
 }

@@ -6,6 +6,7 @@ import java.math.BigDecimal;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import px.plan.Kind;
+import px.plan.value.Digits;
 
 /**
  * Hashes rows. Values that are {@link Values#same the same} hash alike in every form and process.
@@ -52,7 +53,7 @@ public final class Hashes {
       // Numerics hash as their value times 10^18, modulo 2^64, whatever their scale.
       long factor =
           vector.kind() == Kind.NUMERIC
-              ? Decimals.powerOfTen(Decimals.MAX_SCALE - vector.scale())
+              ? Digits.powerOfTen(Decimals.MAX_SCALE - vector.scale())
               : 1;
       for (int i = 0; i < count; i++) {
         hashes[i] = fold(hashes[i], nulls != null && nulls[i] ? NULL : words[i] * factor);

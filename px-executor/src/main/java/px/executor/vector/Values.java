@@ -6,6 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import px.plan.Kind;
 import px.plan.SortKey;
+import px.plan.value.Digits;
 
 /** Compares single values, as PostgreSQL's default btree operators do under the C collation. */
 public final class Values {
@@ -91,8 +92,8 @@ public final class Values {
     int scale = Math.max(a.scale(), b.scale());
     long x = a.words()[i];
     long y = b.words()[j];
-    long xFactor = Decimals.powerOfTen(scale - a.scale());
-    long yFactor = Decimals.powerOfTen(scale - b.scale());
+    long xFactor = Digits.powerOfTen(scale - a.scale());
+    long yFactor = Digits.powerOfTen(scale - b.scale());
     int high = Long.compare(Math.multiplyHigh(x, xFactor), Math.multiplyHigh(y, yFactor));
     return high != 0 ? high : Long.compareUnsigned(x * xFactor, y * yFactor);
   }

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import px.plan.Kind;
+import px.plan.value.Digits;
 import px.plan.value.Numeric;
 
 /**
@@ -172,7 +173,7 @@ public final class Vector {
       return Decimals.read(heap, code(row));
     }
     int shown = displayScale(row);
-    return Numeric.of(BigDecimal.valueOf(words[row] / Decimals.powerOfTen(scale - shown), shown));
+    return Numeric.of(BigDecimal.valueOf(words[row] / Digits.powerOfTen(scale - shown), shown));
   }
 
   /** No word of a value is below it. Means nothing for floats and codes. */

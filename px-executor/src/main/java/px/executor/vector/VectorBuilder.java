@@ -1,10 +1,9 @@
 package px.executor.vector;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import px.plan.Kind;
+import px.plan.value.Digits;
 import px.plan.value.Numeric;
 
 /**
@@ -92,7 +91,7 @@ public final class VectorBuilder {
   /** The numeric {@code word / 10^scale}, showing {@code shown} decimals. */
   public void appendDecimal(long word, int scale, int shown) {
     if (!vector.isCoded() && raiseScale(scale)) {
-      long factor = Decimals.powerOfTen(vector.scale() - scale);
+      long factor = Digits.powerOfTen(vector.scale() - scale);
       if (Decimals.fitsTimes(word, factor)) {
         appendWord(word * factor);
         if (shown != vector.scale() || vector.displayScales() != null) {
@@ -102,14 +101,13 @@ public final class VectorBuilder {
       }
     }
     widen();
-    appendNumeric(
-        Numeric.of(BigDecimal.valueOf(word, scale).setScale(shown, RoundingMode.UNNECESSARY)));
+    appendWord(Decimals.add(vector.heap(), word / Digits.powerOfTen(scale - shown), shown));
   }
 
   public void appendRow(Vector source, int row) {
     if (source.isNull(row)) {
       appendNull();
-    } else if (vector.kind().isBytes()) {
+    } else if (vector.kind().isBytes() || (vector.isCoded() && source.isCoded())) {
       appendWord(copy(source.heap(), source.code(row)));
     } else if (vector.kind() != Kind.NUMERIC) {
       appendWord(source.words()[row]);
@@ -214,7 +212,7 @@ public final class VectorBuilder {
       return true;
     }
     if (hasValues) {
-      long factor = Decimals.powerOfTen(scale - vector.scale());
+      long factor = Digits.powerOfTen(scale - vector.scale());
       if (!Decimals.fitsTimes(vector.min(), factor) || !Decimals.fitsTimes(vector.max(), factor)) {
         return false;
       }

@@ -12,6 +12,7 @@ import px.executor.vector.Decimals;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;
+import px.plan.value.Digits;
 import px.plan.value.Numeric;
 
 /**
@@ -100,7 +101,7 @@ final class ExactSum implements Accumulator {
     if (!values.isCoded() && values.scale() > scale) {
       raiseScale(values.scale(), totals, groupCount);
     }
-    long factor = values.isCoded() ? 1 : Decimals.powerOfTen(scale - values.scale());
+    long factor = values.isCoded() ? 1 : Digits.powerOfTen(scale - values.scale());
     long[] words = values.words();
     for (int i = 0; i < count; i++) {
       if (values.isNull(i)) {
@@ -129,7 +130,7 @@ final class ExactSum implements Accumulator {
   }
 
   private void raiseScale(int higher, long[] totals, int groupCount) {
-    long factor = Decimals.powerOfTen(higher - scale);
+    long factor = Digits.powerOfTen(higher - scale);
     for (int group = 0; group < groupCount; group++) {
       if (!Decimals.fitsTimes(totals[group], factor)) {
         moveToExcess(totals, group);
