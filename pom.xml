@@ -127,7 +127,8 @@
             <id>default-compile</id>
             <configuration>
               <compilerArgs>
-                <arg>-Xlint:all,-processing</arg>
+                <!-- classfile: pgjdbc names annotations that it does not ship. -->
+                <arg>-Xlint:all,-processing,-classfile</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

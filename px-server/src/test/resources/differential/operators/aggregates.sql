@@ -23,3 +23,8 @@ SELECT small, string_agg(word, nullif(small::text, '3') ORDER BY id DESC) FILTER
 SELECT small, percentile_cont(0.37) WITHIN GROUP (ORDER BY f), percentile_disc(0.5) WITHIN GROUP (ORDER BY word DESC),
        percentile_disc(0) WITHIN GROUP (ORDER BY id)
 FROM t GROUP BY 1;
+-- tolerance: 1e-9
+SELECT small, var_pop(f), stddev(f), corr(f * id, id), covar_samp(f * id, id), regr_slope(id, f * id), regr_r2(small, id),
+       regr_intercept(f * id, id), regr_sxx(f, id), stddev_samp(f) FILTER (WHERE id = 9), corr(small, id)
+FROM t GROUP BY 1 ORDER BY 1;
+SELECT var_samp(CASE WHEN id = 5 THEN 'Infinity' ELSE f END), corr(f, id) FILTER (WHERE id < 0) FROM t;

@@ -31,9 +31,13 @@ public final class GroupedCalls {
   public Vector evaluate(AggregateCall call, Rows rows, int[] groups, int groupCount) {
     if (call.function() == AggregateCall.Function.OTHER) {
       OrderedAggregate known = OrderedAggregate.of(call);
-      return known == null
+      Vector results =
+          known == null
+              ? Moments.evaluate(call, layout, rows, groups, groupCount)
+              : evaluateInOrder(known, call, rows, groups, groupCount);
+      return results == null
           ? replica.aggregate(call, columns(call.inputs(), rows), groups, rows.size(), groupCount)
-          : evaluateInOrder(known, call, rows, groups, groupCount);
+          : results;
     }
     Vector values = new Argument(call, layout).of(rows);
     if (!Accumulator.existsFor(call)) {
