@@ -49,7 +49,9 @@ class DeploymentTest {
 
   @Test
   void pxRunsAcrossHostsReloadsAndDrains() throws Exception {
-    assumeTrue(System.getProperty("user.name").equals("root"), "network namespaces need root");
+    var probe = new ProcessBuilder("sh", "-c", "unshare --net ip link");
+    assumeTrue(
+        TestCluster.run(probe, "").status() == 0, "this user cannot make network namespaces");
     hosts.create(CLIENT);
     startPostgres();
     Process coordinator = startPx();
