@@ -237,6 +237,12 @@ public final class Estimator {
   private static double mostValues(Expr expr) {
     if (expr.type().kind() == Kind.BOOL) {
       return 2;
+    } else if (expr instanceof Expr.Call call
+        && "%".equals(call.routine().operator())
+        && call.arguments().getLast() instanceof Expr.Const(Type type, String divisor)
+        && divisor != null
+        && type.kind().isInteger()) {
+      return Math.max(1, Math.abs(Constants.position(type, divisor)));
     }
     return switch (expr instanceof Expr.Call call ? call.routine().name() : "") {
       case "extract", "date_part" -> 24;

@@ -9,6 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import px.hints.Hints;
 import px.optimizer.Planning;
+import px.optimizer.analysis.Equality;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
 import px.plan.Column;
@@ -18,6 +19,8 @@ import px.plan.Plans;
 
 /** The ways to bring the two sides of a join together. */
 final class JoinPlacement {
+  private static final double LEAST_REPEATS = 4;
+
   private final Planning planning;
   private final Motions motions;
   private final Plan.Join join;
@@ -29,8 +32,32 @@ final class JoinPlacement {
     this.planning = planning;
     this.motions = motions;
     this.join = join;
-    this.lefts = lefts;
-    this.rights = rights;
+    this.lefts = join.kind().outputsLeft() ? lefts : withThinned(lefts, join.left());
+    this.rights = join.kind().outputsRight() ? rights : withThinned(rights, join.right());
+  }
+
+  /**
+   * A side that is only asked whether it has a match may drop its repeated rows before it moves.
+   */
+  private List<Placed> withThinned(List<Placed> ways, Plan side) {
+    List<Column> columns = side.outputs();
+    double groups = planning.estimator().groups(side, columns);
+    double rows = groups * planning.nodes();
+    if (columns.isEmpty()
+        || rows * LEAST_REPEATS > planning.estimator().rows(side)
+        || !columns.stream().allMatch(c -> Equality.isIdentity(c.type()))) {
+      return ways;
+    }
+    Plan.Aggregate distinct =
+        new Plan.Aggregate(side, columns, List.of(), Plan.Aggregate.Step.PARTIAL);
+    List<Placed> all = new ArrayList<>(ways);
+    Motions.movable(ways)
+        .forEach(
+            way ->
+                all.add(
+                    motions.above(
+                        way, distinct, rows, Costs.grouping(distinct, way.rows(), groups))));
+    return all;
   }
 
   List<Placed> ways() {

@@ -2,9 +2,8 @@ package px.optimizer.rewrite;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Predicate;
 import px.optimizer.analysis.Failures;
-import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.Plans;
@@ -16,27 +15,24 @@ import px.plan.Plans;
 final class ImpliedOr {
   private ImpliedOr() {}
 
-  /** What these conditions imply about these columns alone. */
-  static List<Expr> on(Set<Column> columns, List<Expr> conditions) {
+  /** What these conditions imply in terms that are all usable. */
+  static List<Expr> where(Predicate<Expr> usable, List<Expr> conditions) {
     List<Expr> implied = new ArrayList<>();
     for (Expr condition : conditions) {
-      Expr weaker = condition instanceof Expr.Or ? weaken(condition, columns) : Exprs.TRUE;
+      Expr weaker = condition instanceof Expr.Or ? weaken(condition, usable) : Exprs.TRUE;
       implied.addAll(Exprs.conjuncts(Simplify.apply(weaker)));
     }
     return implied;
   }
 
-  private static Expr weaken(Expr condition, Set<Column> columns) {
+  private static Expr weaken(Expr condition, Predicate<Expr> usable) {
     return switch (condition) {
-      case Expr.And(List<Expr> terms) -> Exprs.and(Plans.map(terms, term -> weaken(term, columns)));
+      case Expr.And(List<Expr> terms) -> Exprs.and(Plans.map(terms, term -> weaken(term, usable)));
       case Expr.Or(List<Expr> branches) -> {
-        List<Expr> weaker = Plans.map(branches, branch -> weaken(branch, columns));
+        List<Expr> weaker = Plans.map(branches, branch -> weaken(branch, usable));
         yield weaker.contains(Exprs.TRUE) ? Exprs.TRUE : Exprs.or(weaker);
       }
-      default ->
-          Exprs.usesOnly(condition, columns) && !Failures.canFail(condition)
-              ? condition
-              : Exprs.TRUE;
+      default -> usable.test(condition) && !Failures.canFail(condition) ? condition : Exprs.TRUE;
     };
   }
 }

@@ -91,6 +91,7 @@ public final class PushFilters {
     for (Expr term : conditions) {
       (passes.test(term) && (above.isEmpty() || !Failures.canFail(term)) ? below : above).add(term);
     }
+    below.addAll(ImpliedOr.where(passes, above));
     return Plans.filter(Plans.mapInputs(plan, input -> push(input, below)), above);
   }
 
@@ -169,7 +170,7 @@ public final class PushFilters {
   private static List<Expr> take(List<Expr> conditions, Set<Column> columns) {
     List<Expr> taken = new ArrayList<>();
     conditions.removeIf(term -> Exprs.usesOnly(term, columns) && taken.add(term));
-    taken.addAll(ImpliedOr.on(columns, conditions));
+    taken.addAll(ImpliedOr.where(term -> Exprs.usesOnly(term, columns), conditions));
     return taken;
   }
 
