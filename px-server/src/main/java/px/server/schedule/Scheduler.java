@@ -77,7 +77,7 @@ public final class Scheduler implements AutoCloseable {
     }
     every(WATCH_PERIOD, () -> locks.check(log.running()));
     every(WATCH_PERIOD, dispatcher::checkNodes);
-    every(Cluster.STATUS_PERIOD, cpu::sample);
+    every(Cluster.STATUS_PERIOD, () -> cpu.sample(List.of()));
   }
 
   /** Where a query over the snapshot's tables would run now, or {@link Unsupported} if nowhere. */

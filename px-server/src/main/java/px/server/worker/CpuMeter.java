@@ -7,8 +7,11 @@ import java.io.UncheckedIOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import px.server.node.Cpu;
 
 /** Measures the cores that this process may use. The JVM's own figure ignores CPU affinity. */
@@ -26,6 +29,7 @@ public final class CpuMeter {
   private final String machine =
       linux ? lines(Path.of("/proc/sys/kernel/random/boot_id")).getFirst() : "";
   private BitSet cores = new BitSet();
+  private Map<Integer, Long> helperNanos = Map.of();
   private long busyTicks;
   private long allTicks;
   private long ownNanos = system.getProcessCpuTime();
@@ -36,8 +40,12 @@ public final class CpuMeter {
     return latest;
   }
 
-  /** The use of the cores since the last sample. */
-  public synchronized Cpu sample() {
+  /**
+   * The use of the cores since the last sample.
+   *
+   * @param helpers the pids of other processes whose work counts as this one's
+   */
+  public synchronized Cpu sample(List<Integer> helpers) {
     double busy = linux ? sampleAllowedCores() : Math.max(0, system.getCpuLoad());
     int count = Runtime.getRuntime().availableProcessors();
     if (linux) {
@@ -45,11 +53,28 @@ public final class CpuMeter {
     }
     long own = system.getProcessCpuTime();
     long now = System.nanoTime();
-    double ownShare = (own - ownNanos) / (double) Math.max(1, now - sampledAt) / count;
+    double ownShare =
+        (own - ownNanos + sampleHelpers(helpers)) / (double) Math.max(1, now - sampledAt) / count;
     ownNanos = own;
     sampledAt = now;
     latest = new Cpu(machine + cores, count, busy, Math.min(1, ownShare));
     return latest;
+  }
+
+  private long sampleHelpers(List<Integer> pids) {
+    Map<Integer, Long> before = helperNanos;
+    helperNanos = new HashMap<>();
+    long nanos = 0;
+    for (int pid : pids) {
+      long total =
+          ProcessHandle.of(pid)
+              .flatMap(process -> process.info().totalCpuDuration())
+              .orElse(Duration.ZERO)
+              .toNanos();
+      helperNanos.put(pid, total);
+      nanos += Math.max(0, total - before.getOrDefault(pid, 0L));
+    }
+    return nanos;
   }
 
   private double sampleAllowedCores() {

@@ -2,6 +2,7 @@ package px.server.worker;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import px.catalog.connect.Rows;
@@ -15,9 +16,18 @@ final class ServerProbe implements AutoCloseable {
   private static final String STATE =
       """
       SELECT system_identifier, NOT pg_is_in_recovery(), current_setting('primary_slot_name'),
-             coalesce(pg_last_wal_replay_lsn(), '0/0') - '0/0'
+             coalesce(pg_last_wal_replay_lsn(), '0/0') - '0/0',
+             ARRAY(SELECT pid FROM pg_stat_activity
+                   WHERE usename = current_user AND inet_client_addr() = inet_server_addr()) AS backends
       FROM pg_control_system()
       """;
+
+  /**
+   * One look at the server.
+   *
+   * @param backends the pids of those that work for px, if the server is on this machine
+   */
+  record Sighting(ServerState state, List<Integer> backends) {}
 
   private final ServerUrl server;
   private volatile @Nullable Connection connection;
@@ -27,20 +37,22 @@ final class ServerProbe implements AutoCloseable {
   }
 
   /** Fails if the server is down, or frozen for as long as a peer may be silent. */
-  ServerState state() throws SQLException {
+  Sighting look() throws SQLException {
     Address address = server.hosts().getFirst();
     try {
       return Rows.one(
           connected(),
           STATE,
           row ->
-              new ServerState(
-                  address.host(),
-                  address.port(),
-                  row.getLong(1),
-                  row.getBoolean(2),
-                  row.getBoolean(2) ? "" : row.getString(3),
-                  row.getLong(4)));
+              new Sighting(
+                  new ServerState(
+                      address.host(),
+                      address.port(),
+                      row.getLong(1),
+                      row.getBoolean(2),
+                      row.getBoolean(2) ? "" : row.getString(3),
+                      row.getLong(4)),
+                  Rows.integers(row, "backends")));
     } catch (SQLException e) {
       close();
       throw e;

@@ -120,8 +120,11 @@ public final class Worker implements AutoCloseable {
 
   private Message.Status status() {
     ServerState server = null;
+    List<Integer> backends = List.of();
     try {
-      server = probe.state();
+      ServerProbe.Sighting seen = probe.look();
+      server = seen.state();
+      backends = seen.backends();
     } catch (SQLException e) {
       complain("could not query %s: %s".formatted(config.server(), e.getMessage()));
     }
@@ -130,7 +133,7 @@ public final class Worker implements AutoCloseable {
             .map(task -> new Message.Progress(task.getKey(), task.getValue().report()))
             .toList();
     long heap = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
-    return new Message.Status(server, cpu.sample(), heap, engine.connections(), running);
+    return new Message.Status(server, cpu.sample(backends), heap, engine.connections(), running);
   }
 
   private boolean register(Message.Status status) {
