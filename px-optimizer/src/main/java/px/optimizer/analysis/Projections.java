@@ -7,14 +7,17 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import px.plan.Column;
 import px.plan.Columns;
 import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.Plan;
 import px.plan.Plans;
+import px.plan.Type;
 
 /** Builds projections, and sees through them. */
 public final class Projections {
@@ -79,7 +82,21 @@ public final class Projections {
 
   /** Gives a plan's outputs other identities, by position. */
   public static Plan.Project renamed(Plan input, List<Column> outputs) {
-    return assigning(input, outputs, input.outputs());
+    List<Column> sources = input.outputs();
+    return assigning(
+        input,
+        outputs,
+        IntStream.range(0, outputs.size())
+            .mapToObj(i -> retyped(sources.get(i), outputs.get(i).type()))
+            .toList());
+  }
+
+  /** A column that can take the place of one of this type, which is of the same kind. */
+  public static Expr retyped(Column column, Type type) {
+    boolean alike =
+        column.type().oid() == type.oid()
+            && Objects.equals(column.type().collation(), type.collation());
+    return alike ? column : new Expr.Relabel(column, type);
   }
 
   public static Plan.Project assigning(

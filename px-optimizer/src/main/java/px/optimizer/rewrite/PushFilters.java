@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -19,7 +18,6 @@ import px.plan.Exprs;
 import px.plan.JoinKind;
 import px.plan.Plan;
 import px.plan.Plans;
-import px.plan.Type;
 
 /**
  * Moves each condition down to the first operator that has its columns.
@@ -129,15 +127,8 @@ public final class PushFilters {
   private Plan branch(Plan.Append append, Plan input, List<Expr> conditions) {
     Map<Column, Expr> own = new HashMap<>();
     Projections.byPosition(append.outputs(), input.outputs())
-        .forEach((output, column) -> own.put(output, retyped(column, output.type())));
+        .forEach((output, column) -> own.put(output, Projections.retyped(column, output.type())));
     return push(input, Plans.map(conditions, term -> Exprs.substitute(term, own)));
-  }
-
-  private static Expr retyped(Column column, Type type) {
-    boolean alike =
-        column.type().oid() == type.oid()
-            && Objects.equals(column.type().collation(), type.collation());
-    return alike ? column : new Expr.Relabel(column, type);
   }
 
   private Plan join(Plan.Join join, List<Expr> conditions) {
