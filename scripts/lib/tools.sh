@@ -95,13 +95,18 @@ find_postgres() {
   return 1
 }
 
-# need_postgres [VERSION]: as find_postgres, installing it first if need be. conda-forge comes first,
-# because Debian's package also creates and starts a system-wide server.
+# need_postgres [VERSION]: as find_postgres, installing it first if need be. Debian's package also starts
+# a system-wide server, so it is preferred only before 17, where conda-forge's builds lack ICU.
 need_postgres() {
   local version=${1:-}
   if ! find_postgres "$version" >/dev/null; then
-    from_conda "postgresql-${version:-18}" "postgresql=${version:-18}" ||
-      from_debian "postgresql${version:+-$version}" || cannot_install "PostgreSQL ${version:-15 or later}"
+    { ((${version:-18} < 17)) && from_debian "postgresql-$version"; } ||
+      from_conda "postgresql-${version:-18}" "postgresql=${version:-18}" ||
+      from_debian "postgresql${version:+-$version}" ||
+      cannot_install "PostgreSQL ${version:-15 or later}"
   fi
   find_postgres "$version"
 }
+
+# The tests of collations need ICU.
+has_icu() { [[ ! -x $1/pg_config || $("$1/pg_config" --configure) != *--without-icu* ]]; }

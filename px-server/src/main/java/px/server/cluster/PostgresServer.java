@@ -6,6 +6,8 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,26 +25,30 @@ public record PostgresServer(
   /** Makes a new primary whose superuser is {@code postgres}. */
   void initialize(String password, boolean durable) throws IOException, InterruptedException {
     ServerAccount.createDataFolder(data);
-    // initdb wants an empty folder, so it gets the password through a pipe of its own user.
-    ProcessBuilder initdb =
-        ServerAccount.command(
-            data,
-            "sh",
-            "-c",
-            "cat | \"$@\"",
-            "sh",
-            programs.program("initdb"),
-            "--username=postgres",
-            "--pwfile=/dev/stdin",
-            "--auth=scram-sha-256",
-            "--encoding=UTF8",
-            "--locale=C.UTF-8",
-            "--locale-provider=icu",
-            "--icu-locale=en-US",
-            durable ? "--no-instructions" : "--no-sync");
-    Programs.run("initdb", initdb, password + "\n");
+    try {
+      initdb(password, durable, "--locale-provider=icu", "--icu-locale=en-US");
+    } catch (ConfigException e) {
+      if (!e.getMessage().contains("ICU is not supported")) {
+        throw e;
+      }
+      System.err.println("px: this PostgreSQL was built without ICU, so text sorts by code point");
+      initdb(password, durable);
+    }
     String conf = Files.readString(data.resolve("postgresql.conf"));
     ServerAccount.write(data, "postgresql.conf", conf + "include '" + SETTINGS_FILE + "'\n");
+  }
+
+  private void initdb(String password, boolean durable, String... collation)
+      throws IOException, InterruptedException {
+    // initdb wants an empty folder, so it gets the password through a pipe of its own user.
+    var words =
+        new ArrayList<>(List.of("sh", "-c", "cat | \"$@\"", "sh", programs.program("initdb")));
+    words.addAll(List.of("--username=postgres", "--pwfile=/dev/stdin", "--auth=scram-sha-256"));
+    words.addAll(List.of("--encoding=UTF8", "--locale=C.UTF-8"));
+    words.addAll(List.of(collation));
+    words.add(durable ? "--no-instructions" : "--no-sync");
+    Programs.run(
+        "initdb", ServerAccount.command(data, words.toArray(String[]::new)), password + "\n");
   }
 
   /** Makes a new replica of a running primary, with a slot of this name. */

@@ -109,7 +109,6 @@ class PrivilegesTest {
         "SELECT count(*) FROM not_lent",
         "SELECT count(*) FROM ungranted",
         "SELECT max(hidden) FROM unowned",
-        "SELECT count(*) FROM open LEFT JOIN (SELECT DISTINCT id FROM closed) c USING (id)",
         "SELECT max(md5(hidden)) FROM open",
         "SELECT max(abs(id)) FROM open",
         "EXPLAIN SELECT count(*) FROM closed"
@@ -136,6 +135,7 @@ class PrivilegesTest {
         "SELECT count(*) FROM open WHERE true OR EXISTS (SELECT FROM closed WHERE closed.id ="
             + " open.id)",
         "SELECT max(CASE WHEN 1 = 1 THEN 'x' ELSE (SELECT max(hidden) FROM closed) END) FROM open",
+        "SELECT count(*) FROM open LEFT JOIN (SELECT DISTINCT id FROM closed) c USING (id)",
         "WITH unused AS (SELECT hidden::int FROM closed) SELECT count(*) FROM open"
       })
   void aForbiddenTableThatPostgresNeverReadsIsNotReadByPx(String sql) throws SQLException {
