@@ -6,6 +6,7 @@ CREATE TABLE event (day int, kind int) PARTITION BY RANGE (day);
 CREATE TABLE event_1 PARTITION OF event FOR VALUES FROM (0) TO (10);
 CREATE TABLE event_2 PARTITION OF event FOR VALUES FROM (10) TO (20);
 CREATE TABLE event_rest PARTITION OF event DEFAULT;
+CREATE TABLE holiday (day date, noted timestamp);
 CREATE TABLE empty (a int, b int);
 INSERT INTO region SELECT i, 'r' || i FROM generate_series(1, 10) i;
 INSERT INTO customer SELECT i, i % 10 + 1, 'c' || i, 'k' || i, i % 50 FROM generate_series(1, 2500) i;

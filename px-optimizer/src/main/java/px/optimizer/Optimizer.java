@@ -37,7 +37,7 @@ public final class Optimizer {
    */
   private static final List<Pass> PASSES =
       List.of(
-          eachPlan((plan, _) -> Normalize.apply(plan)),
+          eachPlan(Normalize::apply),
           eachPlan(Decorrelate::apply),
           eachPlan(SplitAverages::apply),
           PreaggregateShared::apply,

@@ -31,6 +31,7 @@ public final class Planning {
   private List<String> nodeNames;
   private int nextSharedId = 1;
   private int copiedColumns;
+  private boolean decorrelated;
 
   Planning(Environment environment, Columns columns, List<QueryPlan.Shared> definitions) {
     this.environment = environment;
@@ -68,6 +69,15 @@ public final class Planning {
   /** For a plan that must run once only. Different seeds spread such plans over the nodes. */
   public void confineToOneNode(int seed) {
     nodeNames = List.of(nodeNames.get(Math.floorMod(seed, nodeNames.size())));
+  }
+
+  /** Whether a subquery has become a join that computes its result for all outer values at once. */
+  public boolean isDecorrelated() {
+    return decorrelated;
+  }
+
+  public void noteDecorrelation() {
+    decorrelated = true;
   }
 
   public QueryPlan.Shared shared(int id) {

@@ -93,3 +93,15 @@ SELECT d.g, count(*), count(f.v), sum(f.v), max(d.id) FROM dimension d FULL JOIN
 SELECT f.k % 3, count(*), avg(f.v) FILTER (WHERE f.v > 2) FROM dimension d JOIN fact f USING (k) GROUP BY 1;
 SELECT t.id, x.total FROM t LEFT JOIN (SELECT k, sum(v) AS total FROM fact GROUP BY k) x ON x.k = t.code WHERE t.g = 2;
 SELECT t.id, x.id FROM t, LATERAL (SELECT id FROM fact WHERE k = t.id ORDER BY id DESC LIMIT 2) x WHERE t.id < 9;
+
+-- Dates against timestamps
+CREATE TABLE dated (d date, at timestamp) PARTITION BY RANGE (d);
+CREATE TABLE dated_old PARTITION OF dated FOR VALUES FROM (MINVALUE) TO ('2024-03-01');
+CREATE TABLE dated_new PARTITION OF dated DEFAULT;
+INSERT INTO dated SELECT date '2024-02-27' + i % 6, timestamp '2024-02-27' + i * interval '12 hours' FROM generate_series(0, 11) i;
+INSERT INTO dated VALUES ('infinity', 'infinity'), ('-infinity', '0044-03-15 BC'), ('0044-03-15 BC', NULL), (NULL, '-infinity');
+SELECT d, d < timestamp '2024-03-01 12:00', d >= timestamp '2024-03-01 12:00', d = timestamp '2024-03-01 12:00', timestamp '2024-03-01' > d,
+       d <= timestamp '0044-03-15 01:00 BC', at > date '2024-03-01', at = date '2024-03-01', at <> date 'infinity' FROM dated;
+SELECT d FROM dated WHERE d < timestamp '2024-03-01 00:00:00.5';
+SELECT a.d, b.at FROM dated a JOIN dated b ON a.d = b.at;
+SELECT t.id, u.id FROM t RIGHT JOIN u ON u.id = t.id * 2 UNION ALL SELECT 1, 2;

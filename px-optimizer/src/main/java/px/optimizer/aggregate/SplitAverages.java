@@ -3,10 +3,8 @@ package px.optimizer.aggregate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import px.catalog.Catalog;
-import px.catalog.PgFunction;
 import px.optimizer.Planning;
+import px.optimizer.analysis.BuiltIns;
 import px.optimizer.analysis.Projections;
 import px.plan.AggregateCall;
 import px.plan.Column;
@@ -25,11 +23,13 @@ import px.plan.WindowCall;
  */
 public final class SplitAverages {
   private final Planning planning;
+  private final BuiltIns builtIns;
   private final Projections arguments;
   private final List<Plan.Assignment> results = new ArrayList<>();
 
   private SplitAverages(Planning planning) {
     this.planning = planning;
+    this.builtIns = new BuiltIns(planning.environment().catalog());
     this.arguments = new Projections(planning.columns());
   }
 
@@ -91,22 +91,20 @@ public final class SplitAverages {
     AggregateCall count = part(call, AggregateCall.Function.COUNT, Type.INT8, value);
     AggregateCall sum = part(call, AggregateCall.Function.SUM, sumType(value.type(), type), value);
     Expr quotient =
-        switch (type.kind()) {
-          case NUMERIC ->
-              operator("numeric_div", "/", type, numeric(sum.output()), numeric(count.output()));
-          case INTERVAL ->
-              operator("interval_div", "/", type, sum.output(), cast(count.output(), Type.FLOAT8));
-          default ->
-              operator("float8div", "/", type, sum.output(), cast(count.output(), Type.FLOAT8));
-        };
+        type.kind() == Kind.NUMERIC
+            ? builtIns.operator(numeric(sum.output()), "numeric_div", "/", numeric(count.output()))
+            : builtIns.operator(
+                sum.output(),
+                type.kind() == Kind.INTERVAL ? "interval_div" : "float8div",
+                "/",
+                builtIns.cast(count.output(), Type.FLOAT8));
     results.add(new Plan.Assignment(call.output(), quotient));
     return List.of(sum, count);
   }
 
   private List<AggregateCall> variance(AggregateCall call, Column value, String name) {
     Column square =
-        arguments.columnFor(
-            operator("numeric_mul", "*", Type.NUMERIC, numeric(value), numeric(value)));
+        arguments.columnFor(builtIns.operator(numeric(value), "numeric_mul", "*", numeric(value)));
     AggregateCall count = part(call, AggregateCall.Function.COUNT, Type.INT8, value);
     AggregateCall sum =
         part(call, AggregateCall.Function.SUM, sumType(value.type(), Type.NUMERIC), value);
@@ -143,32 +141,6 @@ public final class SplitAverages {
   }
 
   private Expr numeric(Column value) {
-    return value.type().kind() == Kind.NUMERIC ? value : cast(value, Type.NUMERIC);
-  }
-
-  private Expr cast(Expr value, Type type) {
-    Catalog catalog = planning.environment().catalog();
-    PgFunction function =
-        catalog.function(catalog.cast(value.type().oid(), type.oid()).orElseThrow().function());
-    return new Expr.Call(routine(function, null), List.of(value), type, null);
-  }
-
-  private Expr operator(String name, String symbol, Type type, Expr left, Expr right) {
-    PgFunction function =
-        planning.environment().catalog().functions(List.of("pg_catalog"), name).getFirst();
-    return new Expr.Call(routine(function, symbol), List.of(left, right), type, null);
-  }
-
-  /** Of an immutable operator, or without a symbol of a cast. */
-  private static Routine routine(PgFunction function, @Nullable String symbol) {
-    return new Routine(
-        function.oid(),
-        function.name(),
-        function.source(),
-        function.strict(),
-        false,
-        symbol,
-        symbol == null,
-        false);
+    return builtIns.cast(value, Type.NUMERIC);
   }
 }

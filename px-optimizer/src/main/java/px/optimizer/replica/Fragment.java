@@ -11,7 +11,6 @@ import px.optimizer.Planning;
 import px.optimizer.analysis.TwoStages;
 import px.optimizer.cost.Estimator;
 import px.optimizer.cost.PostgresCosts;
-import px.optimizer.cost.Tables;
 import px.optimizer.sql.PlanSql;
 import px.plan.Plan;
 import px.plan.Plans;
@@ -51,18 +50,8 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
         .map(driver -> new Fragment(first, driver, rows -> Plans.withInputs(last, List.of(rows))));
   }
 
-  /** A small table must not drive, for each statement would read the large ones whole. */
   private static Optional<Plan.Scan> driverOf(Plan plan, Planning planning) {
-    Tables tables = planning.estimator().tables();
-    return drivers(plan)
-        .max(Comparator.comparingDouble(tables::rows))
-        .filter(
-            driver ->
-                !Plans.any(
-                    plan,
-                    node ->
-                        node instanceof Plan.Scan other
-                            && tables.rows(other) > tables.rows(driver)));
+    return drivers(plan).max(Comparator.comparingDouble(planning.estimator().tables()::rows));
   }
 
   private static Stream<Plan.Scan> drivers(Plan plan) {

@@ -3,15 +3,12 @@ package px.optimizer.replica;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import px.catalog.Unsupported;
 import px.optimizer.CacheContents;
 import px.optimizer.Planning;
-import px.optimizer.analysis.Ordering;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
 import px.optimizer.cost.PostgresCosts;
-import px.optimizer.sql.PlanSql;
 import px.plan.Exprs;
 import px.plan.Plan;
 import px.plan.Plans;
@@ -19,18 +16,13 @@ import px.plan.Plans;
 /**
  * Has the replicas compute, where the data lies, the parts of a plan whose columns the cache lacks:
  * copying a column out costs more than most queries over it. The cache then fills in the
- * background. A query for which PostgreSQL has a far cheaper index plan goes to one replica whole.
+ * background.
  */
 public final class Offload {
   /**
    * Columns that take no longer than this to read are read at once, and are cached from then on.
    */
   private static final double QUICK_FILL = 100e6;
-
-  /** No index plan is worth the engine's parallelism for a query quicker than this. */
-  private static final double QUICK_QUERY = 30e6;
-
-  private static final double FAR_CHEAPER = 10;
 
   /** Offloading reads the table once now, and again to fill the cache. */
   private static final double REFILL_PREMIUM = 1.2;
@@ -59,39 +51,17 @@ public final class Offload {
             .flatMap(plan -> Fragment.scansOf(plan).stream())
             .mapToDouble(offload::reading)
             .sum();
-    Plan whole = plans.size() == 1 ? offload.indexPlan(root, reading) : null;
+    double warm = plans.stream().mapToDouble(offload::warmCost).sum();
+    Plan whole =
+        streams(root)
+            ? null
+            : IndexPlan.of(root, planning, warm / planning.nodes(), reading / planning.nodes());
     if (whole != null) {
       return whole;
     } else if (reading / planning.nodes() < QUICK_FILL && offload.cache.capacityBytes() > 0) {
       return root;
     }
     return planning.everywhere(root, plan -> offload.choose(plan).plan().get());
-  }
-
-  /** Only if it also beats the engine on warm data, since it leaves the cache as cold as it is. */
-  private @Nullable Plan indexPlan(Plan root, double reading) {
-    double postgres =
-        planning.environment().primaryCost() * PostgresCosts.COST_UNIT + PostgresCosts.STATEMENTS;
-    double warm = warmCost(root) / planning.nodes();
-    double now = warm + reading / planning.nodes();
-    if (now < QUICK_QUERY || postgres * FAR_CHEAPER > now || postgres > warm || streams(root)) {
-      return null;
-    }
-    Ordering ordering = Ordering.of(root);
-    Plan source =
-        Plans.select(
-            Fragment.readingAll(ordering.plan()),
-            ordering.plan().outputs().stream().distinct().toList());
-    try {
-      Plan.ReplicaSql sql = PlanSql.whole(source, planning.environment().catalog());
-      estimator.standsFor(sql, source);
-      planning.confineToOneNode(sql.fragments().hashCode());
-      return Plans.select(
-          ordering.keys().isEmpty() ? sql : new Plan.Sort(sql, ordering.keys(), Plan.Limit.ALL),
-          root.outputs());
-    } catch (Unsupported _) {
-      return null;
-    }
   }
 
   /** Whether it is a limit that a scan meets with its first rows. */

@@ -1,5 +1,7 @@
 package px.optimizer.rewrite;
 
+import px.optimizer.Planning;
+import px.optimizer.analysis.BuiltIns;
 import px.optimizer.analysis.Subqueries;
 import px.plan.JoinKind;
 import px.plan.Plan;
@@ -11,25 +13,30 @@ import px.plan.Plans;
  * a rule is free to add columns or change their order anywhere else.
  */
 public final class Normalize {
-  private Normalize() {}
+  private final BuiltIns builtIns;
 
-  public static Plan apply(Plan root) {
-    return pinned(visit(root));
+  private Normalize(BuiltIns builtIns) {
+    this.builtIns = builtIns;
   }
 
-  private static Plan visit(Plan original) {
-    if (original instanceof Plan.Append append) {
-      return new Plan.Append(Plans.map(append.inputs(), Normalize::apply), append.outputs());
+  public static Plan apply(Plan root, Planning planning) {
+    return new Normalize(new BuiltIns(planning.environment().catalog())).pinned(root);
+  }
+
+  private Plan pinned(Plan original) {
+    Plan plan = visit(original);
+    return plan instanceof Plan.Project ? plan : Plans.select(plan, original.outputs());
+  }
+
+  private Plan visit(Plan original) {
+    if (original instanceof Plan.Append) {
+      return Plans.mapInputs(original, this::pinned);
     }
-    Plan plan = Subqueries.mapPlans(Plans.mapInputs(original, Normalize::visit), Normalize::visit);
-    plan = Plans.mapExpressions(plan, Simplify::apply);
+    Plan plan = Subqueries.mapPlans(Plans.mapInputs(original, this::visit), this::visit);
+    plan = Plans.mapExpressions(plan, expr -> AlignDates.apply(Simplify.apply(expr), builtIns));
     return plan instanceof Plan.Join join && join.kind() == JoinKind.RIGHT
         ? Plans.join(
             JoinKind.LEFT, /* left= */ join.right(), /* right= */ join.left(), join.condition())
         : plan;
-  }
-
-  private static Plan pinned(Plan plan) {
-    return plan instanceof Plan.Project ? plan : Plans.select(plan, plan.outputs());
   }
 }

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import px.catalog.Unsupported;
 import px.optimizer.CacheContents;
 import px.optimizer.explain.Explain;
 import px.optimizer.explain.ExplainOptions;
@@ -49,7 +50,11 @@ class GoldenPlanTest {
     try (var planner = new Planner(cluster.primary(database), database)) {
       for (String text : Splitter.on("\n\n").trimResults().split(recorded)) {
         String question = Splitter.on(DIVIDER).split(text).iterator().next();
-        cases.add(question + DIVIDER + plan(planner, question));
+        try {
+          cases.add(question + DIVIDER + plan(planner, question));
+        } catch (Unsupported e) {
+          cases.add(question + DIVIDER + "On the primary: " + e.getMessage());
+        }
       }
     }
     String actual = String.join("\n\n", cases) + "\n";
