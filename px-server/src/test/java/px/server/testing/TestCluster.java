@@ -262,10 +262,25 @@ public final class TestCluster implements AutoCloseable {
         });
   }
 
-  /** Stops and deletes a cluster made by {@link #own}. */
+  /** Stops and deletes a cluster made by {@link #own}. Its logs go to target/cluster-logs. */
   @Override
   public void close() {
-    Unchecked.run(() -> LocalCluster.destroy(cluster.folder()));
+    try {
+      Unchecked.run(this::keepLogs);
+    } finally {
+      Unchecked.run(() -> LocalCluster.destroy(cluster.folder()));
+    }
+  }
+
+  private void keepLogs() throws IOException {
+    Path kept =
+        ROOT.resolve("px-server/target/cluster-logs").resolve(cluster.folder().getFileName());
+    Files.createDirectories(kept);
+    try (var logs = Files.newDirectoryStream(cluster.folder().resolve("log"))) {
+      for (Path log : logs) {
+        Files.copy(log, kept.resolve(log.getFileName()));
+      }
+    }
   }
 
   private static Path findRoot() {
