@@ -11,8 +11,10 @@ import px.executor.vector.Vector;
  */
 public final class Chunk implements StoredColumn {
   private static final int OBJECT_BYTES = 160;
+  private static final int BUSY_SCANS = 2;
 
   private final int size;
+  private final boolean mayBeCompressed;
   private final @Nullable Packed words;
   private final @Nullable Heap dictionary;
   private final @Nullable Strings strings;
@@ -22,6 +24,7 @@ public final class Chunk implements StoredColumn {
 
   private Chunk(Vector values, int count, boolean compress) {
     size = count;
+    mayBeCompressed = compress;
     nullBits = nullBits(values, count);
     scale = values.scale();
     byte[] shown = values.displayScales();
@@ -38,12 +41,12 @@ public final class Chunk implements StoredColumn {
     }
   }
 
-  /** A copy of the values, to be read once. */
+  /** A copy of the values that is quick to make and to read. */
   public static Chunk of(Vector values, int count) {
     return new Chunk(values, count, false);
   }
 
-  /** A copy of the values, to be kept. */
+  /** A copy of the values in which large text is compressed. */
   static Chunk compressed(Vector values, int count) {
     return new Chunk(values, count, true);
   }
@@ -89,6 +92,16 @@ public final class Chunk implements StoredColumn {
   /** Of compact numerics. */
   public int scale() {
     return scale;
+  }
+
+  boolean mayBeCompressed() {
+    return mayBeCompressed;
+  }
+
+  /** Whether it is compressed, and scans keep decoding all of it. */
+  boolean isBusyText() {
+    return strings instanceof Strings.Compressed text
+        && text.rowsDecoded() >= BUSY_SCANS * (long) size;
   }
 
   public boolean hasNulls() {

@@ -134,8 +134,13 @@ public final class ColumnCache implements AutoCloseable {
   /** Every change to a granule's layers comes through here, so that the account stays exact. */
   synchronized void update(Granule granule, UnaryOperator<List<Layer>> how) {
     dropEvicted();
+    account(granule, granule.table().isDropped() ? List.of() : how.apply(granule.layers()));
+    dropEvicted();
+  }
+
+  private void account(Granule granule, List<Layer> layers) {
     Map<FieldKey, Usage> before = granule.usage();
-    granule.set(granule.table().isDropped() ? List.of() : how.apply(granule.layers()));
+    granule.set(layers);
     Map<FieldKey, Usage> after = granule.usage();
     for (FieldKey field : before.keySet()) {
       if (!after.containsKey(field)) {
@@ -150,17 +155,22 @@ public final class ColumnCache implements AutoCloseable {
           }
         });
     summary = null;
-    dropEvicted();
   }
 
   private void dropEvicted() {
     slots.cleanUp();
     for (Slot slot = evicted.poll(); slot != null; slot = evicted.poll()) {
       FieldKey field = slot.field;
-      slots.invalidate(slot);
-      slot.granule.set(slot.granule.layers().stream().map(layer -> layer.without(field)).toList());
-      summary = null;
+      account(
+          slot.granule, slot.granule.layers().stream().map(layer -> layer.without(field)).toList());
+      slots.cleanUp();
     }
+  }
+
+  /** Whether memory may be spent on speed alone. */
+  boolean hasRoomToSpare() {
+    return slots.policy().eviction().orElseThrow().weightedSize().orElseThrow()
+        < capacity - capacity / 4;
   }
 
   void compactSoon(Granule granule) {
@@ -175,6 +185,7 @@ public final class ColumnCache implements AutoCloseable {
     toCompact.remove(granule);
     try {
       granule.compact();
+      granule.expandBusyText();
     } catch (RuntimeException e) {
       LOG.warn("could not compact a cached granule", e);
       granule.clear();

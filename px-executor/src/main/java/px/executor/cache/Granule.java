@@ -1,6 +1,8 @@
 package px.executor.cache;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,10 @@ public final class Granule {
   /** Tells the eviction policy that a query has use for these columns. */
   public void touch(List<FieldKey> fields) {
     table.cache().touch(this, fields.isEmpty() ? List.of(FieldKey.ROWS) : fields);
+    List<Layer> now = layers;
+    if (!now.isEmpty() && now.getFirst().hasBusyText(fields) && table.cache().hasRoomToSpare()) {
+      table.cache().compactSoon(this);
+    }
   }
 
   /** The columns that changed blocks should be read with, if the base is to go on being used. */
@@ -99,6 +105,16 @@ public final class Granule {
     }
   }
 
+  /** Stops decoding the same text again and again, if there is the memory to keep it decoded. */
+  void expandBusyText() {
+    for (Layer layer : layers) {
+      if (layer.hasBusyText(layer.columns().keySet()) && table.cache().hasRoomToSpare()) {
+        Layer expanded = layer.withBusyTextExpanded();
+        change(now -> now.stream().map(each -> each.equals(layer) ? expanded : each).toList());
+      }
+    }
+  }
+
   private static int firstToMerge(List<Layer> layers) {
     int overlaid = layers.stream().skip(1).mapToInt(Layer::blockCount).sum();
     if (layers.isEmpty() || overlaid * BASE_TO_OVERLAYS >= layers.getFirst().blockCount()) {
@@ -126,7 +142,7 @@ public final class Granule {
     return table;
   }
 
-  /** What each column takes. Each is charged for the layout, which it may be the last to need. */
+  /** What each column takes. One column of each layer is charged for its layout. */
   Map<FieldKey, Usage> usage() {
     Map<FieldKey, Usage> usage = new HashMap<>();
     List<Layer> now = layers;
@@ -134,15 +150,15 @@ public final class Granule {
         now.stream().mapToInt(layer -> layer.block(layer.blockCount() - 1) + 1).max().orElse(0);
     int span = end - now.stream().mapToInt(layer -> layer.block(0)).min().orElse(0);
     for (Layer layer : now) {
-      long layout = layer.layoutBytes();
       layer
           .columns()
           .forEach(
               (key, chunk) ->
                   usage.merge(
-                      key,
-                      new Usage(layer.blockCount(), layout + chunk.retainedBytes()),
-                      Usage::plus));
+                      key, new Usage(layer.blockCount(), chunk.retainedBytes()), Usage::plus));
+      FieldKey payer =
+          Collections.min(layer.columns().keySet(), Comparator.comparingInt(FieldKey::hashCode));
+      usage.merge(payer, new Usage(0, layer.layoutBytes()), Usage::plus);
     }
     usage.replaceAll((_, all) -> new Usage(Math.min(span, all.blocks()), all.bytes()));
     return usage;

@@ -2,6 +2,7 @@ package px.executor.cache;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import px.executor.vector.Batch;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
@@ -84,6 +86,24 @@ public final class Layer {
     return (long) blocks.length * (Integer.BYTES + Long.BYTES + Integer.BYTES);
   }
 
+  boolean hasBusyText(Collection<FieldKey> keys) {
+    for (FieldKey key : keys) {
+      Chunk chunk = columns.get(key);
+      if (chunk != null && chunk.isBusyText()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Layer withBusyTextExpanded() {
+    List<Place> all =
+        IntStream.range(0, blocks.length).mapToObj(position -> new Place(this, position)).toList();
+    Map<FieldKey, Chunk> expanded = new HashMap<>(columns);
+    expanded.replaceAll((key, chunk) -> chunk.isBusyText() ? concatenate(all, key, false) : chunk);
+    return new Layer(blocks, versions, starts, expanded);
+  }
+
   Layer without(FieldKey key) {
     Map<FieldKey, Chunk> rest = new HashMap<>(columns);
     return rest.remove(key) == null ? this : new Layer(blocks, versions, starts, rest);
@@ -129,6 +149,10 @@ public final class Layer {
     long version() {
       return layer.versions[position];
     }
+
+    int rows() {
+      return layer.starts[position + 1] - layer.starts[position];
+    }
   }
 
   /** The newest version of each block, in the columns that all the layers that hold one have. */
@@ -149,14 +173,15 @@ public final class Layer {
     Set<Layer> sources = new LinkedHashSet<>();
     for (int i = 0; i < places.size(); i++) {
       Place place = places.get(i);
-      int[] theirs = place.layer.starts;
-      starts[i + 1] = starts[i] + theirs[place.position + 1] - theirs[place.position];
+      starts[i + 1] = starts[i] + place.rows();
       sources.add(place.layer);
     }
     Map<FieldKey, Chunk> columns = new HashMap<>();
     for (FieldKey key : sources.iterator().next().columns.keySet()) {
       if (sources.stream().allMatch(source -> source.columns.containsKey(key))) {
-        columns.put(key, concatenate(places, key));
+        boolean compress =
+            sources.stream().allMatch(source -> source.column(key).mayBeCompressed());
+        columns.put(key, concatenate(places, key, compress));
       }
     }
     return new Layer(
@@ -166,8 +191,9 @@ public final class Layer {
         columns);
   }
 
-  private static Chunk concatenate(List<Place> places, FieldKey key) {
+  private static Chunk concatenate(List<Place> places, FieldKey key, boolean compress) {
     var all = new VectorBuilder(key.type().kind());
+    all.vector().ensureCapacity(places.stream().mapToInt(Place::rows).sum());
     var some = new Vector(key.type().kind());
     for (Place place : places) {
       Chunk chunk = place.layer.column(key);
@@ -178,6 +204,8 @@ public final class Layer {
         all.append(some, count);
       }
     }
-    return Chunk.compressed(all.vector(), all.size());
+    return compress
+        ? Chunk.compressed(all.vector(), all.size())
+        : Chunk.of(all.vector(), all.size());
   }
 }

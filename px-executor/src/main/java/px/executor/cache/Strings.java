@@ -72,6 +72,9 @@ sealed interface Strings extends StoredColumn {
     private final int[] offsets;
     private final Packed lengths;
 
+    /** Only a hint: threads that race may lose each other's counts. */
+    private long rowsDecoded;
+
     private Compressed(SymbolTable table, byte[] codes, int[] offsets, Packed lengths) {
       this.table = table;
       this.codes = codes;
@@ -105,6 +108,10 @@ sealed interface Strings extends StoredColumn {
           Packed.of(lengths, count));
     }
 
+    long rowsDecoded() {
+      return rowsDecoded;
+    }
+
     @Override
     public void slice(int from, int count, Vector out) {
       lengths.unpack(from, count, out.words());
@@ -129,7 +136,8 @@ sealed interface Strings extends StoredColumn {
     /**
      * Turns the vector's words from lengths into the codes of entries that long, yet to be written.
      */
-    private static Heap layOut(int count, Vector out) {
+    private Heap layOut(int count, Vector out) {
+      rowsDecoded += count;
       long[] words = out.words();
       int total = 0;
       for (int i = 0; i < count; i++) {

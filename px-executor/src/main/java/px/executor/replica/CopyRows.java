@@ -85,6 +85,13 @@ public final class CopyRows implements AutoCloseable {
     return Integer.compareUnsigned(type.oid(), FIRST_USER_OID) < 0;
   }
 
+  /** Spares the vectors from growing step by step to about so many rows. */
+  public void expect(int rows) {
+    for (VectorBuilder builder : builders) {
+      builder.vector().ensureCapacity(rows);
+    }
+  }
+
   /** Moves to the next row, if there is one. The server sends each in a message of its own. */
   public boolean next() throws SQLException {
     while (copy.isActive()) {

@@ -29,11 +29,15 @@ final class BlockReader {
   /** TOAST can make a few blocks stand for any amount of data. */
   static final long MOST_BYTES = 32 << 20;
 
+  private static final int MOST_EXPECTED_ROWS = 1 << 17;
   private static final long BYTES_PER_RESERVATION = 1 << 20;
 
   private final QuerySnapshot.Table table;
   private final ClientSettings settings;
   private final Memory memory;
+
+  /** As the last read found. */
+  private volatile int rowsPerBlock = 1;
 
   /**
    * The rows of the first of the blocks that were asked for: all of them, unless that came to more
@@ -103,7 +107,11 @@ final class BlockReader {
       }
       try (var rows = new CopyRows(lease.connection(), sql, types, lease::cancel);
           Memory.Reservation held = memory.reserve()) {
-        return collect(rows, blocks, fields, held);
+        int expected = Math.min(MOST_EXPECTED_ROWS, rowsPerBlock * blocks.length);
+        rows.expect(expected);
+        Read read = collect(rows, blocks, fields, held, new long[Math.max(1, expected)]);
+        rowsPerBlock = read.rows.size() / blocks.length + 1;
+        return read;
       }
     } catch (SQLException e) {
       throw ServerErrors.of(e, lease.exact());
@@ -116,10 +124,10 @@ final class BlockReader {
   }
 
   private static Read collect(
-      CopyRows rows, int[] blocks, List<FieldKey> fields, Memory.Reservation held)
+      CopyRows rows, int[] blocks, List<FieldKey> fields, Memory.Reservation held, long[] room)
       throws SQLException {
     int[] starts = new int[blocks.length + 1];
-    long[] ctids = new long[64];
+    long[] ctids = room;
     int position = 0;
     int complete = blocks.length;
     long previous = -1;

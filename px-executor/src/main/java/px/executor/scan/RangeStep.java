@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import px.executor.cache.Chunk;
 import px.executor.cache.Packed;
 import px.executor.cache.StoredColumn;
+import px.executor.expression.WordRange;
 
 /** Tests a {@link Range} on the packed codes themselves. */
 final class RangeStep extends Step {
@@ -14,7 +15,7 @@ final class RangeStep extends Step {
   private final Supplier<RowTest> wideTest;
   private StoredColumn[] columns = new StoredColumn[0];
   private int scale;
-  private Range.Words words;
+  private WordRange words;
 
   /** Null for numerics that are too wide for words. */
   private @Nullable Packed packed;

@@ -101,18 +101,14 @@ final class ScanFilter {
     Stream<String> comparisons =
         ranges.values().stream()
             .filter(range -> isStored(range.column()))
-            .flatMap(
-                range ->
-                    range.bounds().stream()
-                        .map(
-                            bound ->
-                                sql(range.column())
-                                    + " "
-                                    + bound.operator().symbol()
-                                    + " "
-                                    + Inputs.literal(bound.constant())));
+            .flatMap(range -> range.bounds().stream().map(bound -> sql(range.column(), bound)));
     return Stream.concat(comparisons, harmless.stream().flatMap(this::membership))
         .collect(joining(" AND "));
+  }
+
+  private String sql(Column column, Expr.Compare bound) {
+    return String.join(
+        " ", sql(column), bound.operator().symbol(), Inputs.literal((Expr.Const) bound.right()));
   }
 
   private Stream<String> membership(Expr term) {

@@ -186,6 +186,19 @@ class ScanTest {
   }
 
   @Test
+  void textThatIsScannedOftenIsKeptDecoded() throws SQLException {
+    node.blocksPerGranule = 512;
+    node.execute("UPDATE t SET note = id || repeat(' the quick brown fox', 3)");
+    String sql = "SELECT count(*) FROM t WHERE note LIKE '%7 the%'";
+    node.check(sql);
+    long compressed = bytesOfT();
+    node.check(sql);
+    node.check(sql);
+    Await.until("the text to expand", () -> bytesOfT() > 2 * compressed);
+    assertThat(node.check(sql).blocksRead()).isZero();
+  }
+
+  @Test
   void columnsLoadedAtDifferentTimesLineUp() throws SQLException {
     node.check("SELECT id FROM t");
     node.execute("DELETE FROM t WHERE id % 700 = 0; UPDATE t SET tag = NULL WHERE id % 900 = 0");
