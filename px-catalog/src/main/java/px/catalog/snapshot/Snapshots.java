@@ -147,6 +147,11 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
   public HeldSnapshot take(
       Catalog catalog, Collection<Integer> relations, @Nullable String clientSnapshot) {
     Epoch epoch = wal.epoch();
+    if (!catalog.database().encoding().equals("UTF8")) {
+      // Lengths in bytes and the order of the C collation would differ from the engine's.
+      throw new Unsupported(
+          "the database's encoding is %s, not UTF8".formatted(catalog.database().encoding()));
+    }
     List<Relation> tables = storedTables(catalog, relations);
     String sql =
         clientSnapshot == null

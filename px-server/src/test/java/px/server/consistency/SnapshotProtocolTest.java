@@ -270,6 +270,18 @@ class SnapshotProtocolTest {
   }
 
   @Test
+  void aDatabaseInAnotherEncodingStaysOnThePrimary() throws SQLException {
+    write("DROP DATABASE IF EXISTS latin (FORCE)");
+    write(
+        "CREATE DATABASE latin TEMPLATE template0 ENCODING WIN1252 LOCALE_PROVIDER libc LOCALE 'C'"
+            + " STRATEGY file_copy");
+    Catalog catalog = protocol.snapshots.catalog("latin");
+    assertThatThrownBy(() -> protocol.snapshots.take(catalog, List.of(), null))
+        .isInstanceOf(Unsupported.class)
+        .hasMessageContaining("WIN1252");
+  }
+
+  @Test
   void anEnumRenamedUnderARunningQueryFailsIt() throws SQLException {
     write("UPDATE t SET n = 1 WHERE id = 35");
     try (HeldSnapshot held = protocol.take("t");
