@@ -58,6 +58,8 @@
   </dependencyManagement>
   <dependencies>
     <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><version>1.0.1</version></dependency>
+    <!-- pgjdbc's classes name these annotations, and javac warns if it cannot read them. -->
+    <dependency><groupId>org.checkerframework</groupId><artifactId>checker-qual</artifactId><version>4.3.1</version><scope>provided</scope></dependency>
     <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><version>3.27.7</version><scope>test</scope></dependency>
     <dependency><groupId>net.jqwik</groupId><artifactId>jqwik</artifactId><version>1.9.3</version><scope>test</scope></dependency>
@@ -80,6 +82,8 @@
                 <id>default-compile</id>
                 <configuration combine.self="override">
                   <fork>true</fork>
+                  <!-- These JVMs live for seconds, so the optimizing JIT would cost more than it saves. -->
+                  <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
                   <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
                 </configuration>
               </execution>
@@ -120,15 +124,16 @@
         <configuration>
           <!-- Always fork, so that the -J flags apply under either launcher. -->
           <fork>true</fork>
+          <!-- These JVMs live for seconds, so the optimizing JIT would cost more than it saves. -->
+          <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
           <showWarnings>true</showWarnings>
         </configuration>
         <executions>
           <execution>
             <id>default-compile</id>
             <configuration>
-              <compilerArgs>
-                <!-- classfile: pgjdbc names annotations that it does not ship. -->
-                <arg>-Xlint:all,-processing,-classfile</arg>
+              <compilerArgs combine.children="append">
+                <arg>-Xlint:all,-processing</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
@@ -175,6 +180,8 @@
                 <argument>--add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED</argument>
                 <argument>--add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED</argument>
                 <argument>--add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED</argument>
+                <argument>-XX:TieredStopAtLevel=1</argument>
+                <argument>-XX:+UseSerialGC</argument>
                 <argument>-classpath</argument>
                 <classpath/>
                 <argument>${maven.multiModuleProjectDirectory}/tools/Format.java</argument>

@@ -61,9 +61,9 @@ final class Findings {
         read >= MANY_BLOCKS && uncached * 2 > read,
         mostlyPrimary
             ? "Cold cache: %d%% of the blocks were new or just changed, and came mostly from the"
-                  + " primary."
+                + " primary."
             : "Cold cache: %d%% of the blocks came from PostgreSQL. polar_px_prewarm fills the"
-                  + " cache now.",
+                + " cache now.",
         100 * uncached / Math.max(1, read));
   }
 
