@@ -137,6 +137,9 @@ final class QueryRoute {
   @SuppressWarnings("ReferenceEquality") // Equal text can have been prepared with other types.
   private void requireReadableRequest() {
     Portal portal = asked.portal();
+    if (!state.reported("server_encoding").equals("UTF8")) {
+      throw new Unsupported("PX needs a database whose encoding is UTF8");
+    }
     if (!state.exactCharset().equals(Optional.of(UTF_8))) {
       throw new Unsupported("PX needs client_encoding UTF8");
     }

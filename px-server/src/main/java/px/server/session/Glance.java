@@ -145,6 +145,8 @@ public record Glance(int traits, long shape) {
         skipString(true);
       } else if (isWord(first, "from") || isWord(first, "table")) {
         from = true;
+      } else if (isWord(first, "execute") && isWord(start, "explain")) {
+        add(Trait.EXECUTE);
       } else if (tokens == 2 && isWord(first, "all")) {
         add(isWord(start, "show"), Trait.PX_NAME);
         add(isWord(start, "reset") || isWord(start, "discard"), Trait.RESET_ALL);
