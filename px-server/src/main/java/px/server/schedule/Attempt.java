@@ -43,7 +43,7 @@ final class Attempt {
   private final List<Node> nodes;
   private final QueryTask local;
   private final Inbox results;
-  private final Consumer<Node> onNodeDone;
+  private final Consumer<Node> release;
   private final Consumer<Failure> onFailure;
   private final Set<Node> unready = ConcurrentHashMap.newKeySet();
   private final Set<Node> unfinished = ConcurrentHashMap.newKeySet();
@@ -59,13 +59,13 @@ final class Attempt {
       Message.Start start,
       List<Node> nodes,
       QueryTask local,
-      Consumer<Node> onNodeDone,
+      Consumer<Node> release,
       Consumer<Failure> onFailure) {
     this.start = start;
     this.nodes = nodes;
     this.local = local;
     this.results = local.results();
-    this.onNodeDone = onNodeDone;
+    this.release = release;
     this.onFailure = onFailure;
     this.processesLeft = new CountDownLatch(nodes.size() + 1);
     unready.addAll(nodes);
@@ -139,6 +139,7 @@ final class Attempt {
     }
     local.stop();
     allReady.complete(false);
+    nodes.forEach(this::releaseIfOver);
   }
 
   /**
@@ -231,9 +232,22 @@ final class Attempt {
 
   private void done(Node node) {
     if (unfinished.remove(node)) {
-      onNodeDone.accept(node);
+      releaseIfOver(node);
       processEnded();
     }
+  }
+
+  /**
+   * A node that is done early stays claimed, or the coordinator's own slices would go uncounted.
+   */
+  private void releaseIfOver(Node node) {
+    if (isStopped() && !unfinished.contains(node)) {
+      release.accept(node);
+    }
+  }
+
+  private synchronized boolean isStopped() {
+    return stopped;
   }
 
   private void processEnded() {

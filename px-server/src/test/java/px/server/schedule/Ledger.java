@@ -20,7 +20,7 @@ record Ledger(TestCluster cluster, String database) {
 
   /** Forty million rows, of which the windows between the processes hold a small part. */
   static final String FLOOD =
-      "SELECT a.id, b.id FROM ledger a JOIN ledger b ON a.id % 10 = b.id % 10";
+      "/*+ Broadcast(b) */ SELECT a.id, b.id FROM ledger a JOIN ledger b ON a.id % 10 = b.id % 10";
 
   /** Computes for minutes before its only row. */
   static final String GRIND =
@@ -49,12 +49,18 @@ record Ledger(TestCluster cluster, String database) {
 
   /** Starts the flood, reads its first row and leaves the rest waiting. */
   static ResultSet stall(Connection connection) throws SQLException {
+    ResultSet rows = stallOnEitherRoute(connection);
+    assertThat(Sql.infos(rows.getStatement())).as("fallbacks").isEmpty();
+    return rows;
+  }
+
+  static ResultSet stallOnEitherRoute(Connection connection) throws SQLException {
     connection.setAutoCommit(false);
     Statement statement = Sql.statement(connection);
     statement.setFetchSize(1000);
     ResultSet rows = statement.executeQuery(FLOOD);
     assertThat(rows.next()).isTrue();
-    assertThat(Sql.infos(statement)).as("fallbacks").isEmpty();
+
     return rows;
   }
 

@@ -1,0 +1,236 @@
+package px.server.schedule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import px.server.cluster.JavaProcess;
+import px.server.cluster.LocalCluster;
+import px.server.config.SecretFile;
+import px.server.config.ServiceRole;
+import px.server.config.WorkerConfig;
+import px.server.testing.Await;
+import px.server.testing.Sql;
+import px.server.testing.TestCluster;
+import px.server.worker.Worker;
+
+/** Nodes die, freeze, lag, come and go. Each test starts when the last one's damage has healed. */
+class FaultsTest {
+  private static final String BOTH = "node2,node3";
+  private static final String NO_CACHE = "polar_px_use_cache = off";
+  private static final String IMPATIENT = "polar_px_max_replay_wait = '500ms'";
+
+  private static TestCluster cluster;
+  private static LocalCluster local;
+  private static Ledger ledger;
+
+  @BeforeAll
+  static void start() {
+    cluster = TestCluster.own(2, Map.of());
+    local = cluster.local();
+    ledger = Ledger.create(cluster, "faults");
+  }
+
+  @AfterAll
+  static void stop() {
+    cluster.close();
+  }
+
+  @BeforeEach
+  void everyNodeIsBackAndNothingIsHeld() throws SQLException {
+    ledger.awaitNodes(BOTH);
+    ledger.awaitNothingHeld(1, 2, 3);
+  }
+
+  @Test
+  void aKilledWorkerCostsARetryBeforeTheFirstRowAndAnErrorAfterIt() throws Exception {
+    ProcessHandle worker = local.processes().worker(3).process().orElseThrow();
+    try (Connection early = ledger.connect();
+        Connection late = ledger.connect();
+        Connection watcher = ledger.connect()) {
+
+      ResultSet rows = Ledger.stall(late);
+      assertThat(Ledger.workersInUse(watcher)).containsExactly(3, 3);
+      signal("STOP", Stream.of(worker));
+      var waiting = new FutureTask<>(() -> Ledger.nodesOfTotal(early));
+      Thread.startVirtualThread(waiting);
+      Await.until("both queries to start", () -> Ledger.workersInUse(watcher).contains(6));
+      worker.destroyForcibly();
+
+      assertThat(waiting.get()).isEqualTo("node2");
+      assertThatThrownBy(() -> LimitsTest.drain(rows))
+          .isInstanceOfSatisfying(
+              SQLException.class, e -> assertThat(e.getSQLState()).isEqualTo("58000"))
+          .hasMessageContaining("It lost node3");
+    } finally {
+      worker.destroyForcibly();
+    }
+    ledger.awaitNodes(BOTH);
+  }
+
+  @Test
+  void aFrozenWorkerIsLeftOut() throws Exception {
+    ProcessHandle worker = local.processes().worker(2).process().orElseThrow();
+    try (Connection connection = ledger.connect(IMPATIENT)) {
+      signal("STOP", Stream.of(worker));
+      assertThat(Ledger.nodesOfTotal(connection)).isEqualTo("node3");
+    } finally {
+      signal("CONT", Stream.of(worker));
+    }
+  }
+
+  @Test
+  void aFrozenReplicaIsLeftOut() throws Exception {
+    ProcessHandle postmaster = local.server(3).process().orElseThrow();
+    List<ProcessHandle> server =
+        Stream.concat(Stream.of(postmaster), postmaster.children()).toList();
+    try (Connection connection = ledger.connect(IMPATIENT, NO_CACHE)) {
+      signal("STOP", server.stream());
+      assertThat(Ledger.nodesOfTotal(connection)).isEqualTo("node2");
+    } finally {
+      signal("CONT", server.stream());
+    }
+  }
+
+  @Test
+  void aLaggingReplicaIsLeftOutAndThenThePrimaryAnswers() throws Exception {
+    try (Connection connection = ledger.connect(IMPATIENT, NO_CACHE)) {
+      replay(3, "pause");
+      Sql.execute(connection, "UPDATE ledger SET amount = amount WHERE id = 1");
+      assertThat(Ledger.nodesOfTotal(connection)).isEqualTo("node2");
+      replay(2, "pause");
+      Sql.execute(connection, "UPDATE ledger SET amount = amount WHERE id = 1");
+      assertThat(Sql.fallbackReason(connection, Ledger.TOTAL)).containsAnyOf("behind", "lags");
+    } finally {
+      replay(2, "resume");
+      replay(3, "resume");
+    }
+  }
+
+  @Test
+  void aReplicaThatCrashesIsLeftOutUntilItIsBack() throws Exception {
+    try (Connection connection = ledger.connect(NO_CACHE)) {
+      local.server(2).stop("immediate");
+      assertThat(Ledger.nodesOfTotal(connection)).isEqualTo("node3");
+      String state = "SELECT state FROM polar_cluster_info WHERE name = 'node2'";
+      Await.until("node2 to be offline", () -> Sql.value(connection, state).equals("Offline"));
+    } finally {
+      local.server(2).start();
+    }
+    ledger.awaitNodes(BOTH);
+  }
+
+  @Test
+  void pxResumesAfterThePrimaryRestarts() throws Exception {
+    try (Connection connection = ledger.connect()) {
+      ResultSet rows = Ledger.stall(connection);
+      local.server(1).stop("fast");
+      assertThatThrownBy(() -> LimitsTest.drain(rows)).isInstanceOf(SQLException.class);
+    } finally {
+      local.server(1).start();
+    }
+    awaitLogins();
+    ledger.awaitNodes(BOTH);
+    ledger.awaitNothingHeld(1, 2, 3);
+  }
+
+  @Test
+  void workersDropTheirQueriesAndRejoinWhenTheCoordinatorIsKilled() throws Exception {
+    try (Connection connection = ledger.connect(NO_CACHE)) {
+      ResultSet rows = Ledger.stall(connection);
+      local.processes().coordinator().process().orElseThrow().destroyForcibly();
+      assertThatThrownBy(() -> LimitsTest.drain(rows)).isInstanceOf(SQLException.class);
+    }
+    awaitLogins();
+    ledger.awaitNodes(BOTH);
+    ledger.awaitNothingHeld(1, 2, 3);
+  }
+
+  @Test
+  void aReplicaJoinsAndLeavesUnderLoadAndNoQueryFails() throws Exception {
+    var done = new AtomicBoolean();
+    var load =
+        new FutureTask<>(
+            () -> {
+              List<String> nodes = new ArrayList<>();
+              try (Connection connection = ledger.connect(NO_CACHE)) {
+                while (!done.get()) {
+                  nodes.add(Ledger.nodesOfTotal(connection));
+                  Thread.sleep(20);
+                }
+              }
+              return nodes;
+            });
+    Thread.startVirtualThread(load);
+    try {
+      String added = local.addReplica();
+      ledger.awaitNodes(BOTH + "," + added);
+      local.removeReplica(added);
+      ledger.awaitNodes(BOTH);
+    } finally {
+      done.set(true);
+    }
+    assertThat(load.get()).isNotEmpty().allMatch(nodes -> nodes.startsWith(BOTH));
+  }
+
+  @Test
+  void aWorkerWithoutTheSecretCannotJoin() throws Exception {
+    Path secret = Files.writeString(local.folder().resolve("other"), "not this cluster's secret");
+    JavaProcess model = local.processes().worker(2);
+    WorkerConfig like = WorkerConfig.read(model.configFile());
+    var config =
+        new WorkerConfig(
+            Optional.of("stranger"),
+            local.url(2, ServiceRole.WORKER),
+            like.primary(),
+            like.coordinator(),
+            new SecretFile(secret),
+            like.listenAddress(),
+            0,
+            0,
+            like.queryMemoryBytes(),
+            like.tempFolder());
+    try (Worker _ = Worker.start(config);
+        Connection connection = ledger.connect()) {
+      Path log = local.processes().coordinator().log();
+      Await.until("a refusal", () -> Files.readString(log).contains("the same cluster secret"));
+      assertThat(Sql.rows(connection, "SELECT name FROM polar_cluster_info"))
+          .containsExactly("node1", "node2", "node3");
+    }
+  }
+
+  private static void awaitLogins() {
+    Await.until(
+        "logins", () -> cluster.psql(cluster.px("faults"), "SELECT 42", "-At").equals("42\n"));
+  }
+
+  private static void replay(int node, String action) throws SQLException {
+    try (Connection replica = TestCluster.connect(cluster.node(node, "postgres"), Map.of())) {
+      Sql.execute(replica, "SELECT pg_wal_replay_%s()".formatted(action));
+      String state = "SELECT pg_get_wal_replay_pause_state()";
+      Await.until("replay to obey", () -> !Sql.value(replica, state).equals("pause requested"));
+    }
+  }
+
+  private static void signal(String name, Stream<ProcessHandle> processes) throws Exception {
+    List<String> pids = processes.map(process -> String.valueOf(process.pid())).toList();
+    new ProcessBuilder("sh", "-c", "kill -%s %s".formatted(name, String.join(" ", pids)))
+        .start()
+        .waitFor();
+  }
+}
