@@ -116,7 +116,11 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
-        <configuration><argLine>--enable-native-access=ALL-UNNAMED</argLine></configuration>
+        <configuration>
+          <!-- The tests start many short-lived JVMs, on which the optimizing JIT would only spend the cores. -->
+          <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <environmentVariables><PX_JAVA_OPTS>-XX:TieredStopAtLevel=1</PX_JAVA_OPTS></environmentVariables>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
