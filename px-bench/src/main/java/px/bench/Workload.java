@@ -48,6 +48,12 @@ sealed interface Workload {
         admin.execute("COMMENT ON DATABASE %s IS 'loaded by px-bench'".formatted(database()));
         admin.execute("CHECKPOINT");
       }
+      // On the database, so that px's connections to the replicas get them too. Nothing should
+      // spill, and
+      // PostgreSQL's JIT costs these queries more than it saves.
+      for (String setting : List.of("work_mem = '256MB'", "random_page_cost = 1.1", "jit = off")) {
+        admin.execute("ALTER DATABASE %s SET %s".formatted(database(), setting));
+      }
       String lagging =
           "SELECT count(*) FROM pg_stat_replication WHERE replay_lsn < '%s'"
               .formatted(admin.value("SELECT pg_current_wal_flush_lsn()"));

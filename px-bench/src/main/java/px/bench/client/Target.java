@@ -21,11 +21,6 @@ public record Target(String database, int pxPort, int primaryPort) {
   private static final String PX =
       "SET polar_enable_px = on; SET polar_px_optimizer_trace_fallback = on";
 
-  /** Enough memory that nothing spills. PostgreSQL's JIT costs these queries more than it saves. */
-  private static final String POSTGRES =
-      "SET work_mem = '256MB'; SET jit = off; SET random_page_cost = 1.1; SET"
-          + " max_parallel_workers_per_gather = ";
-
   public static Target fromEnvironment(String database, OptionalInt primaryPort) {
     int port = Integer.parseInt(variable("PGPORT", "5433"));
     return new Target(database, port, primaryPort.orElse(port + 1));
@@ -60,7 +55,7 @@ public record Target(String database, int pxPort, int primaryPort) {
     return connect(primaryPort, Map.of());
   }
 
-  /** A session on the primary that is set up for analytic queries. */
+  /** A session on the primary that runs queries serially or on every core. */
   public JdbcClient postgres(boolean parallel) throws SQLException {
     return postgres(parallel, Map.of());
   }
@@ -68,7 +63,9 @@ public record Target(String database, int pxPort, int primaryPort) {
   public JdbcClient postgres(boolean parallel, Map<String, String> driverProperties)
       throws SQLException {
     JdbcClient client = connect(primaryPort, driverProperties);
-    client.execute(POSTGRES + (parallel ? Runtime.getRuntime().availableProcessors() : 0));
+    client.execute(
+        "SET max_parallel_workers_per_gather = "
+            + (parallel ? Runtime.getRuntime().availableProcessors() : 0));
     return client;
   }
 
