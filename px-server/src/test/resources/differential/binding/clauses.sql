@@ -32,6 +32,9 @@ SELECT k, j.k, a.k, b.k, count(*) FROM a LEFT JOIN b USING (k) AS j GROUP BY k, 
 SELECT k, count(*) FROM a FULL JOIN b USING (k) FULL JOIN b c USING (k) GROUP BY k;
 SELECT j.* FROM ("Other".a CROSS JOIN b) AS j (first);
 SELECT * FROM b NATURAL JOIN "Other".a;
+SELECT * FROM (SELECT k, 1 AS one FROM b) s RIGHT JOIN "Other".a ON true WHERE k = one AND "Id" = 1;
+SELECT * FROM "Other".a x JOIN b ON b.k = 7 RIGHT JOIN "Other".a y ON x."select" = 'one' LEFT JOIN totals ON key = b.k;
+SELECT * FROM b RIGHT JOIN "Other".a ON k = "Id";
 SELECT b.k, s.* FROM b LEFT JOIN (SELECT 1 AS one, coalesce(v, 0) AS v, id FROM a) s ON s.id = b.k * 11;
 SELECT b.k, s.* FROM b, LATERAL (SELECT count(*), b.w * 2 FROM a WHERE a.k = b.k) s;
 

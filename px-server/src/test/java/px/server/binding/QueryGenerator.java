@@ -26,7 +26,9 @@ final class QueryGenerator {
       CREATE TABLE big (id int PRIMARY KEY, k int, s smallint NOT NULL, b bigint, n numeric(9, 2), u numeric,
         f float8, t text, v varchar(8), c char(3), d date, ts timestamp, tz timestamptz, e level, o boolean)
         WITH (fillfactor = 10);
-      CREATE TABLE mid (LIKE big INCLUDING INDEXES) WITH (fillfactor = 10);
+      CREATE TABLE mid (LIKE big INCLUDING INDEXES) PARTITION BY RANGE (id);
+      CREATE TABLE mid_low PARTITION OF mid FOR VALUES FROM (1) TO (10);
+      CREATE TABLE mid_rest PARTITION OF mid DEFAULT WITH (fillfactor = 10);
       CREATE TABLE tiny (LIKE big INCLUDING INDEXES);
       CREATE FUNCTION draw(g int, salt int, m int) RETURNS int LANGUAGE sql
         RETURN nullif((hashint4(g * 64 + salt) & 2147483647) % (m + 1 + m / 8), m) % m;
@@ -118,6 +120,10 @@ final class QueryGenerator {
   }
 
   private String select(List<SqlType> types, int depth, List<Value> outer, boolean canonical) {
+    int split = types.lastIndexOf(INT);
+    if (split > 0 && depth > 0 && outer.isEmpty() && chance(12)) {
+      return allColumnsOfJoin(types.subList(0, split), types.subList(split, types.size()));
+    }
     From from = from(depth, outer);
     List<Value> rows = concat(from.values(), chance(30) ? outer : List.of());
     List<String> conditions = new ArrayList<>(several(0, 1, () -> condition(rows, depth)));
@@ -130,7 +136,7 @@ final class QueryGenerator {
     List<String> identity = from.identity();
     List<Value> preferred = new ArrayList<>();
     if (chance(40)) {
-      List<Value> keys = several(0, 2, () -> key(from.values())).stream().distinct().toList();
+      List<Value> keys = several(0, 2, () -> key(from)).stream().distinct().toList();
       types.forEach(type -> preferred.add(aggregate(type, from.values(), "")));
       visible = concat(keys, preferred);
       identity = List.of();
@@ -159,6 +165,21 @@ final class QueryGenerator {
     return "SELECT " + (distinct ? "DISTINCT " : "") + list + clauses;
   }
 
+  /** No projection stands above this join to fix the order of its columns. */
+  private String allColumnsOfJoin(List<SqlType> left, List<SqlType> right) {
+    String renamed =
+        IntStream.range(0, right.size())
+            .mapToObj(i -> "c" + (left.size() + i))
+            .collect(Collectors.joining(", "));
+    return "SELECT * FROM (%s) l %s JOIN (%s) r (%s) ON c0 = c%d"
+        .formatted(
+            query(left, 0, List.of(), true),
+            pick(List.of("INNER", "LEFT", "RIGHT", "FULL")),
+            query(right, 0, List.of(), true),
+            renamed,
+            left.size());
+  }
+
   private String target(
       SqlType type, List<Value> visible, List<Value> preferred, List<String> identity, int depth) {
     if (chance(10)) {
@@ -172,8 +193,8 @@ final class QueryGenerator {
     return plain ? pick(ofType(preferred, type)) : expression(type, visible, 2);
   }
 
-  private Value key(List<Value> values) {
-    Value column = pick(values);
+  private Value key(From from) {
+    Value column = chance(25) ? new Value(pick(from.keys()), INT) : pick(from.values());
     String sql = column.sql();
     if (column.type() == INT && chance(40)) {
       sql = "(" + sql + " % 4)";
@@ -303,6 +324,13 @@ final class QueryGenerator {
     if (depth > 0 && chance(22) && subqueries-- > 0) {
       return chance(35) ? commonTable(depth - 1) : derived(depth - 1, List.of());
     }
+    if (chance(4)) {
+      return aliased("(SELECT * FROM generate_series(-1, 40, 3) c0)", List.of(INT));
+    }
+    return table(mayBeBig);
+  }
+
+  private From table(boolean mayBeBig) {
     String alias = "t" + ++names;
     String table = mayBeBig && chance(60) ? "big" : pick(List.of("mid", "mid", "tiny"));
     return new From(
@@ -369,7 +397,7 @@ final class QueryGenerator {
   }
 
   private String scalarSubquery(SqlType type, List<Value> outer) {
-    From from = item(0, false);
+    From from = table(false);
     String where = chance(70) ? " WHERE " + correlation(from, outer) : "";
     if (chance(70)) {
       return "(SELECT "
