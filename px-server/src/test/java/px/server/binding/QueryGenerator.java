@@ -124,6 +124,10 @@ final class QueryGenerator {
     if (split > 0 && depth > 0 && outer.isEmpty() && chance(12)) {
       return allColumnsOfJoin(types.subList(0, split), types.subList(split, types.size()));
     }
+    return block(types, depth, outer, canonical);
+  }
+
+  private String block(List<SqlType> types, int depth, List<Value> outer, boolean canonical) {
     From from = from(depth, outer);
     List<Value> rows = concat(from.values(), chance(30) ? outer : List.of());
     List<String> conditions = new ArrayList<>(several(0, 1, () -> condition(rows, depth)));
