@@ -14,6 +14,7 @@ public final class Chunk implements StoredColumn {
   private static final int BUSY_SCANS = 2;
 
   private final int size;
+  private final long retainedBytes;
   private final boolean mayBeCompressed;
   private final @Nullable Packed words;
   private final @Nullable Heap dictionary;
@@ -39,6 +40,7 @@ public final class Chunk implements StoredColumn {
       dictionary = null;
       strings = null;
     }
+    retainedBytes = measure();
   }
 
   /** A copy of the values that is quick to make and to read. */
@@ -179,6 +181,10 @@ public final class Chunk implements StoredColumn {
   }
 
   long retainedBytes() {
+    return retainedBytes;
+  }
+
+  private long measure() {
     return OBJECT_BYTES
         + (words == null ? 0 : words.retainedBytes())
         + (dictionary == null ? 0 : dictionary.retainedBytes())

@@ -9,7 +9,9 @@ import java.util.stream.IntStream;
 public final class Coverage {
   private final Wanted wanted;
   private final List<FieldKey> fields;
-  private final List<Layer> layers;
+
+  /** Those that lack a field. */
+  private final List<Layer> narrow = new ArrayList<>();
 
   /** By block: no layer need be searched for it any more. */
   private final boolean[] done;
@@ -31,7 +33,6 @@ public final class Coverage {
   public record Gap(Layer layer, int[] blocks, List<FieldKey> fields) {}
 
   public Coverage(List<Layer> layers, Wanted wanted, List<FieldKey> fields) {
-    this.layers = layers;
     this.wanted = wanted;
     this.fields = fields;
     long[] versions = wanted.versions();
@@ -41,8 +42,12 @@ public final class Coverage {
       missing += done[i] ? 0 : 1;
     }
     for (Layer layer : layers) {
-      if (missing > 0 && layer.hasAll(fields)) {
+      if (missing == 0) {
+        break;
+      } else if (layer.hasAll(fields)) {
         take(layer);
+      } else {
+        narrow.add(layer);
       }
     }
   }
@@ -90,18 +95,24 @@ public final class Coverage {
 
   /** The wanted blocks that are in no part. */
   public int[] missing() {
-    return unclaimed(done);
+    int[] blocks = new int[missing];
+    for (int i = 0, found = 0; found < missing; i++) {
+      if (!done[i]) {
+        blocks[found++] = wanted.first() + i;
+      }
+    }
+    return blocks;
   }
 
   /** The missing blocks for which it is enough to read some more columns. */
   public List<Gap> gaps() {
     List<Gap> gaps = new ArrayList<>();
     boolean[] claimed = done.clone();
-    for (Layer layer : layers) {
+    for (Layer layer : narrow) {
       List<FieldKey> lacking =
           fields.stream().filter(field -> !layer.columns().containsKey(field)).toList();
       int[] blocks =
-          IntStream.range(0, lacking.isEmpty() ? 0 : layer.blockCount())
+          IntStream.range(0, layer.blockCount())
               .filter(position -> claim(layer, position, claimed))
               .map(layer::block)
               .toArray();
@@ -110,12 +121,5 @@ public final class Coverage {
       }
     }
     return gaps;
-  }
-
-  private int[] unclaimed(boolean[] claimed) {
-    return IntStream.range(0, claimed.length)
-        .filter(i -> !claimed[i])
-        .map(i -> wanted.first() + i)
-        .toArray();
   }
 }

@@ -73,7 +73,9 @@ public final class ReplicaQuery implements Producer {
       runPieces(granules.sharedPieces(query, pieces), pieces, sinks);
     } else {
       // Each statement reads the other tables again, so a join gets as few as keep the cores busy.
-      int pieces = Math.min(most, execution.computeSegments());
+      // The nodes may all be on this host.
+      int cores = Math.ceilDiv(Runtime.getRuntime().availableProcessors(), granules.nodes());
+      int pieces = Math.min(most, Math.min(cores, execution.segments()));
       runPieces(granules.ownPieces(pieces), pieces, sinks);
     }
   }

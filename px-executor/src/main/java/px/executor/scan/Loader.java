@@ -77,7 +77,9 @@ final class Loader {
     try {
       Wanted wanted = leaf.wanted(number);
       List<Layer> layers = new ArrayList<>(granule.layers());
-      for (Coverage.Gap gap : new Coverage(layers, wanted, fields).gaps()) {
+      var coverage = new Coverage(layers, wanted, fields);
+      List<Coverage.Gap> gaps = coverage.gaps();
+      for (Coverage.Gap gap : gaps) {
         fetch(gap.blocks(), gap.fields())
             .ifPresent(
                 fetched -> {
@@ -86,7 +88,7 @@ final class Loader {
                       layers.indexOf(gap.layer()), granule.extend(gap.layer(), fetched.rows));
                 });
       }
-      int[] missing = new Coverage(layers, wanted, fields).missing();
+      int[] missing = (gaps.isEmpty() ? coverage : new Coverage(layers, wanted, fields)).missing();
       if (missing.length > 0) {
         patches.add(new Patch(granule, wanted, missing));
         addNearbyPatches(upcoming, patches);
