@@ -6,6 +6,7 @@ import px.optimizer.aggregate.DistinctAggregates;
 import px.optimizer.aggregate.MergeAggregates;
 import px.optimizer.aggregate.PreaggregateShared;
 import px.optimizer.aggregate.SplitAverages;
+import px.optimizer.analysis.RoundedFloats;
 import px.optimizer.decorrelate.Decorrelate;
 import px.optimizer.distribute.Placement;
 import px.optimizer.distribute.Slices;
@@ -75,6 +76,7 @@ public final class Optimizer {
    * @throws Unsupported if PX cannot run it
    */
   public static OptimizedPlan optimize(QueryPlan bound, Columns columns, Environment environment) {
+    RoundedFloats.refuse(bound, environment.catalog(), environment.settings());
     Planning planning = new Planning(environment, columns, bound.shared());
     Plan root = bound.root();
     for (Pass pass : PASSES) {

@@ -34,10 +34,7 @@ final class ChosenValue implements Accumulator {
     Vector kept = candidates.vector();
     for (int i = 0; i < count; i++) {
       int current = chosen[groups[i]];
-      if (!values.isNull(i)
-          && (current < 0
-              || (direction != 0
-                  && Integer.signum(Values.compare(values, i, kept, current)) == direction))) {
+      if (!values.isNull(i) && (current < 0 || replaces(values, i, kept, current))) {
         chosen[groups[i]] = candidates.size();
         candidates.appendRow(values, i);
       }
@@ -45,6 +42,26 @@ final class ChosenValue implements Accumulator {
     if (candidates.size() > 2L * groupCount + GARBAGE_ALLOWANCE) {
       compact(groupCount);
     }
+  }
+
+  /** Of equal values that print differently, such as 1.0 and 1.00, PostgreSQL keeps the last. */
+  private boolean replaces(Vector values, int row, Vector kept, int current) {
+    if (direction == 0) {
+      return false;
+    }
+    int order = Values.compare(values, row, kept, current);
+    if (order != 0) {
+      return Integer.signum(order) == direction;
+    }
+    return switch (kind) {
+      case FLOAT4, FLOAT8 -> values.words()[row] != kept.words()[current];
+      case NUMERIC ->
+          values.isCoded()
+              || kept.isCoded()
+              || values.displayScale(row) != kept.displayScale(current);
+      case INTERVAL -> !values.heap().sameBytes(values.code(row), kept.heap(), kept.code(current));
+      default -> false;
+    };
   }
 
   private void makeRoom(int groupCount) {

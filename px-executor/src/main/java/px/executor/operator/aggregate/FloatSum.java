@@ -22,15 +22,19 @@ final class FloatSum implements Accumulator {
     for (int i = 0; i < count; i++) {
       if (!values.isNull(i)) {
         double total = Double.longBitsToDouble(totals[groups[i]]);
-        double value = values.asDouble(i);
-        double sum = single ? (float) (total + value) : total + value;
-        if (Double.isInfinite(sum) && !Double.isInfinite(total) && !Double.isInfinite(value)) {
-          throw new SqlError(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value out of range: overflow");
-        }
+        double sum = plus(total, values.asDouble(i), single);
         totals[groups[i]] = Double.doubleToRawLongBits(sum);
       }
     }
     sums.see(values, groups, count);
+  }
+
+  static double plus(double total, double value, boolean single) {
+    double sum = single ? (float) (total + value) : total + value;
+    if (Double.isInfinite(sum) && !Double.isInfinite(total) && !Double.isInfinite(value)) {
+      throw new SqlError(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value out of range: overflow");
+    }
+    return sum;
   }
 
   @Override

@@ -71,10 +71,11 @@ final class Moments {
     }
     Vector ys = new Argument(call, layout).of(rows);
     Vector xs = rows.vector(Channels.of(call.arguments().getLast(), layout));
+    boolean paired = call.arguments().size() > 1;
     List<Moments> all = Stream.generate(Moments::new).limit(groupCount).toList();
     for (int row = 0; row < rows.size(); row++) {
       if (!xs.isNull(row) && !ys.isNull(row)) {
-        all.get(groups[row]).add(xs.asDouble(row), ys.asDouble(row));
+        all.get(groups[row]).add(xs.asDouble(row), ys.asDouble(row), paired);
       }
     }
     var results = new VectorBuilder(Kind.FLOAT8);
@@ -92,7 +93,7 @@ final class Moments {
     return results.build();
   }
 
-  private void add(double x, double y) {
+  private void add(double x, double y, boolean paired) {
     count++;
     sumX += x;
     sumY += y;
@@ -100,7 +101,8 @@ final class Moments {
       double dx = x * count - sumX;
       double dy = y * count - sumY;
       double scale = 1 / (count * (count - 1));
-      xx += dx * dx * scale;
+      // PostgreSQL divides for one variable and multiplies for two, which round differently.
+      xx += paired ? dx * dx * scale : dx * dx / (count * (count - 1));
       yy += dy * dy * scale;
       xy += dx * dy * scale;
     }

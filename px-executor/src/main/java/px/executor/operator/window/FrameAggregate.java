@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import px.executor.operator.aggregate.GroupedCalls;
 import px.executor.operator.aggregate.RangeAggregates;
+import px.executor.operator.aggregate.RangeSums;
 import px.executor.rows.Rows;
 import px.executor.run.Execution;
 import px.executor.vector.Vector;
@@ -48,8 +49,16 @@ final class FrameAggregate {
       }
       frameOf[row] = frameCount - 1;
     }
-    return Rows.pick(
-        RangeAggregates.supports(call) ? fromParts() : fromCopies(), frameOf, frameOf.length);
+    return Rows.pick(ofEachFrame(), frameOf, frameOf.length);
+  }
+
+  private Vector ofEachFrame() {
+    if (RangeSums.supports(call)) {
+      var sums = new RangeSums(call, sorted.plan.input().outputs(), sorted.rows, frameCount);
+      forEachRange(sums::add);
+      return sums.results();
+    }
+    return RangeAggregates.supports(call) ? fromParts() : fromCopies();
   }
 
   private Vector fromParts() {
