@@ -69,3 +69,9 @@ SELECT t.id, u.id FROM t LEFT JOIN u ON u.k = t.k AND EXISTS (SELECT FROM t w WH
 SELECT id, (SELECT count(*) FROM u WHERE u.k = x.k) FROM (SELECT id, k FROM t ORDER BY v, id DESC) x;
 -- order: fixed
 (SELECT id FROM t ORDER BY v, id LIMIT 5) UNION ALL SELECT count(*) FROM u UNION ALL (SELECT id FROM u ORDER BY id DESC LIMIT 3);
+
+-- Outer floats that print alike are still told apart, and so are the two zeros
+SET extra_float_digits = -14;
+SELECT id, (SELECT count(*) FROM u WHERE u.id < q.f) FROM t, LATERAL (SELECT t.id::float8 / 3 + 10 AS f OFFSET 0) q WHERE id < 30;
+SELECT id, (SELECT min(q.zero::text || s) FROM u WHERE u.id > q.zero) FROM (SELECT id, (id - 3)::float8 * 0 AS zero FROM t WHERE id < 6) q;
+RESET extra_float_digits;

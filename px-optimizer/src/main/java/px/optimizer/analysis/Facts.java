@@ -10,6 +10,7 @@ import java.util.function.Function;
 import px.catalog.Attribute;
 import px.catalog.Catalog;
 import px.catalog.Relation;
+import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
@@ -156,6 +157,21 @@ public final class Facts {
       }
     }
     return keys;
+  }
+
+  /** Whether this one operator gives the same rows in whatever order it sees its input. */
+  public static boolean isRepeatable(Plan operator) {
+    return switch (operator) {
+      case Plan.Limit _, Plan.Window _ -> false;
+      case Plan.Aggregate aggregate ->
+          aggregate.calls().stream()
+              .noneMatch(
+                  call ->
+                      call.function() == AggregateCall.Function.OTHER
+                          || (call.function() == AggregateCall.Function.SUM
+                              && call.output().type().kind().isFloat()));
+      default -> true;
+    };
   }
 
   /** The column into which a scan reads one of its table's. */

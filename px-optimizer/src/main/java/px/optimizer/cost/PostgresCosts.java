@@ -50,7 +50,36 @@ public final class PostgresCosts {
     return rows * (SENT_ROW + SENT_VALUE * columns);
   }
 
-  private static double of(Plan plan, Estimator estimator) {
+  /** Of joining by an index on the other side's key; infinite if it has none. */
+  public static double lookingUp(Plan.Join join, Plan outer, Plan other, Estimator estimator) {
+    double least = Double.POSITIVE_INFINITY;
+    List<Column> keys = Subqueries.readBy(Plans.mapExpressions(join, _ -> Exprs.TRUE));
+    List<Plan.Scan> scans = joinedScans(other);
+    for (Plan.Scan scan : scans) {
+      for (Plan.Field field : scan.fields()) {
+        if (keys.contains(field.column()) && estimator.tables().leadsIndex(scan, field)) {
+          double found =
+              estimator.tables().rows(scan) / estimator.tables().spread(scan, field).distinct();
+          least =
+              Math.min(least, estimator.rows(outer) * (1 + found) * INDEXED_ROW / 2 * scans.size());
+        }
+      }
+    }
+    return least;
+  }
+
+  /** Those that a key from outside can reach. */
+  private static List<Plan.Scan> joinedScans(Plan plan) {
+    return switch (plan) {
+      case Plan.Scan scan -> List.of(scan);
+      case Plan.Filter _, Plan.Project _, Plan.Join _ ->
+          Plans.inputs(plan).stream().flatMap(input -> joinedScans(input).stream()).toList();
+      default -> List.of();
+    };
+  }
+
+  /** Of one operator without its inputs. */
+  public static double of(Plan plan, Estimator estimator) {
     List<Plan> inputs = Plans.inputs(plan);
     double in = inputs.isEmpty() ? 0 : estimator.rows(inputs.getFirst());
     return switch (plan) {

@@ -86,6 +86,10 @@ final class DomainPushdown {
         keys.add(column);
       } else {
         keys.add(texts.columnFor(new Expr.Convert(column, Type.TEXT)));
+        if (column.type().kind().isFloat()) {
+          // Under a low extra_float_digits, different floats print alike.
+          keys.add(texts.columnFor(new Expr.Relabel(column, column.type())));
+        }
         riders.add(column);
       }
     }

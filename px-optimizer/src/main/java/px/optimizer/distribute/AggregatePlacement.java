@@ -3,9 +3,9 @@ package px.optimizer.distribute;
 import java.util.ArrayList;
 import java.util.List;
 import px.optimizer.Planning;
+import px.optimizer.analysis.Facts;
 import px.optimizer.analysis.TwoStages;
 import px.optimizer.cost.Costs;
-import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Plan;
 
@@ -35,14 +35,14 @@ final class AggregatePlacement {
     for (Placed input : inputs) {
       if (aggregate.step() == Plan.Aggregate.Step.PARTIAL
           || motions.groups(input, aggregate.keys())) {
-        if (!input.isReplicated() || isRepeatable()) {
+        if (!input.isReplicated() || Facts.isRepeatable(aggregate)) {
           ways.add(grouped(input, aggregate, groups));
         }
       } else if (hasTwoStages()) {
         TwoStages stages = TwoStages.of(aggregate, planning.columns());
         Placed partial =
             grouped(input, stages.partial(), Math.min(input.rows(), groups * planning.nodes()));
-        moved(partial, isRepeatable())
+        moved(partial, Facts.isRepeatable(aggregate))
             .forEach(moved -> ways.add(grouped(moved, stages.last(), groups)));
       } else {
         moved(input, false).forEach(moved -> ways.add(grouped(moved, aggregate, groups)));
@@ -78,15 +78,5 @@ final class AggregatePlacement {
     Placed placed = motions.above(input, step, rows, Costs.grouping(step, input.rows(), groups));
     return new Placed(
         placed.plan(), input.distribution().keeping(step.keys()), rows, placed.cost());
-  }
-
-  /** Whether every node would get the same result, in whatever order it sees the rows. */
-  private boolean isRepeatable() {
-    return aggregate.calls().stream()
-        .noneMatch(
-            call ->
-                call.function() == AggregateCall.Function.OTHER
-                    || (call.function() == AggregateCall.Function.SUM
-                        && call.output().type().kind().isFloat()));
   }
 }

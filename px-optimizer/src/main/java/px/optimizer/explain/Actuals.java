@@ -157,15 +157,18 @@ final class Actuals {
     entry.detail(
         "Nodes", shares(input, site).stream().map(Share::node).distinct().sorted().toList());
     long sent = total(positions, ProcessReport.Counter.BYTES_SENT);
-    long memory = total(positions, ProcessReport.Counter.PEAK_MEMORY_BYTES);
-    long spilled = total(positions, ProcessReport.Counter.SPILLED_BYTES);
-    entry.line(
-        Explain.format(
-            "Moved: %d bytes  Memory: %dkB  Spilled: %dkB",
-            sent, kilobytes(memory), kilobytes(spilled)));
+    entry.line("Moved: " + sent + " bytes");
     entry.property("Bytes Moved", sent);
-    entry.property("Peak Memory Usage", kilobytes(memory));
-    entry.property("Disk Usage", kilobytes(spilled));
+    addMemory(entry, positions);
+  }
+
+  /** What the nodes at these positions used together. */
+  void addMemory(Entry entry, List<Integer> positions) {
+    long memory = kilobytes(total(positions, ProcessReport.Counter.PEAK_MEMORY_BYTES));
+    long spilled = kilobytes(total(positions, ProcessReport.Counter.SPILLED_BYTES));
+    entry.line(Explain.format("Memory: %dkB  Spilled: %dkB", memory, spilled));
+    entry.property("Peak Memory Usage", memory);
+    entry.property("Disk Usage", spilled);
   }
 
   /** The times of the whole statement, in milliseconds, by name. */

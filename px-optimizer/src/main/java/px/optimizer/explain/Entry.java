@@ -42,6 +42,10 @@ final class Entry {
     properties.put(name, value);
   }
 
+  boolean has(String property) {
+    return properties.containsKey(property);
+  }
+
   void detail(String name, String value) {
     line(name + ": " + value);
     property(name, value);

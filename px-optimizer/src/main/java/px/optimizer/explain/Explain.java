@@ -90,7 +90,7 @@ public final class Explain {
       long planningNanos,
       @Nullable Execution execution) {
     Explain explain = new Explain(plan, options, execution);
-    Entry root = explain.entry(plan.sliced().query().root());
+    Entry root = explain.topEntry(plan.sliced().query().root());
     Map<String, Double> times = new LinkedHashMap<>();
     if (options.summary()) {
       times.put("Planning Time", Actuals.millis((double) planningNanos));
@@ -173,6 +173,17 @@ public final class Explain {
     return entry;
   }
 
+  /** For the root or a shared plan, above which no motion reports what its operators used. */
+  private Entry topEntry(Plan top) {
+    Entry entry = entry(top);
+    List<Integer> slice = new ArrayList<>();
+    collectSlice(top, slice);
+    if (actuals != null && !entry.has("Peak Memory Usage")) {
+      actuals.addMemory(entry, slice);
+    }
+    return entry;
+  }
+
   private void addFigures(Entry entry, Plan plan) {
     if (options.costs()) {
       Estimate estimate = optimized.estimates().get(position(plan));
@@ -225,7 +236,7 @@ public final class Explain {
       case Plan.SharedScan scan -> {
         Plan definition = unprinted.remove(scan.id());
         if (definition != null) {
-          entry.child("Outer", entry(definition));
+          entry.child("Outer", topEntry(definition));
         }
       }
       default -> {

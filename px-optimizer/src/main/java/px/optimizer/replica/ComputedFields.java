@@ -2,10 +2,13 @@ package px.optimizer.replica;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import px.catalog.Catalog;
 import px.catalog.connect.Sql;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Failures;
@@ -13,6 +16,7 @@ import px.optimizer.analysis.Nulls;
 import px.optimizer.analysis.Projections;
 import px.optimizer.explain.Explain;
 import px.optimizer.sql.ExprSql;
+import px.plan.Collation;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
@@ -81,11 +85,32 @@ final class ComputedFields {
     return new Supplied(Plans.withInputs(operator, inputs), below.column);
   }
 
+  /**
+   * A field is cached under its text and its table's fingerprint. That covers the types and
+   * collations of the columns, but any other could be made anew under the same name.
+   */
+  private static boolean namesOtherObjects(Expr expr) {
+    Set<Integer> covered = new HashSet<>();
+    Exprs.columns(expr).forEach(column -> objectsOf(column).forEach(covered::add));
+    return Exprs.any(
+        expr,
+        node -> objectsOf(node).anyMatch(oid -> !Catalog.isBuiltIn(oid) && !covered.contains(oid)));
+  }
+
+  private static Stream<Integer> objectsOf(Expr node) {
+    Stream<Collation> collations =
+        Stream.concat(
+            Stream.ofNullable(node.type().collation()),
+            Stream.ofNullable(node instanceof Expr.Call call ? call.collation() : null));
+    return Stream.concat(Stream.of(node.type().oid()), collations.map(Collation::oid));
+  }
+
   private @Nullable Supplied read(Plan.Scan scan, Expr expr) {
     boolean few =
         askingRows < FEW_ROWS && askingRows * 50 < planning.estimator().tables().rows(scan);
     if (few
         || Exprs.columns(expr).isEmpty()
+        || namesOtherObjects(expr)
         || Exprs.any(expr, node -> node instanceof Expr.Raise || node instanceof Expr.Variance)) {
       return null;
     }

@@ -8,10 +8,12 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import px.optimizer.Planning;
+import px.optimizer.analysis.Facts;
 import px.optimizer.analysis.TwoStages;
 import px.optimizer.cost.Estimator;
 import px.optimizer.cost.PostgresCosts;
 import px.optimizer.sql.PlanSql;
+import px.plan.JoinKind;
 import px.plan.Plan;
 import px.plan.Plans;
 
@@ -23,35 +25,33 @@ import px.plan.Plans;
  * @param finish what the engine does with their rows
  */
 record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
-  /** The one that stands in for this plan, driven by its largest table that can drive. */
+  private static final double ROWS_TO_DIVIDE = 200;
+
+  /** The cheapest that stands in for this plan. */
   static Optional<Fragment> of(Plan plan, Planning planning) {
-    return switch (plan) {
-      case Plan.Aggregate aggregate
-          when aggregate.step() == Plan.Aggregate.Step.SINGLE
-              && TwoStages.canSplit(aggregate.calls()) -> {
-        TwoStages stages = TwoStages.of(aggregate, planning.columns());
-        yield partial(stages.partial(), stages.last(), planning);
-      }
-      case Plan.Sort sort when sort.limit() != Plan.Limit.ALL -> partial(sort, sort, planning);
-      case Plan.Limit limit when limit.count() != Plan.Limit.ALL ->
-          partial(
-              new Plan.Limit(
-                  limit.input(), 0, LongMath.saturatedAdd(limit.offset(), limit.count())),
-              limit,
-              planning);
-      default ->
-          driverOf(plan, planning)
-              .map(driver -> new Fragment(plan, driver, UnaryOperator.identity()));
-    };
+    Stream<Fragment> choices =
+        switch (plan) {
+          case Plan.Aggregate aggregate
+              when aggregate.step() == Plan.Aggregate.Step.SINGLE
+                  && TwoStages.canSplit(aggregate.calls()) -> {
+            TwoStages stages = TwoStages.of(aggregate, planning.columns());
+            yield partial(stages.partial(), stages.last());
+          }
+          case Plan.Sort sort when sort.limit() != Plan.Limit.ALL -> partial(sort, sort);
+          case Plan.Limit limit when limit.count() != Plan.Limit.ALL ->
+              partial(
+                  new Plan.Limit(
+                      limit.input(), 0, LongMath.saturatedAdd(limit.offset(), limit.count())),
+                  limit);
+          default ->
+              drivers(plan).map(driver -> new Fragment(plan, driver, UnaryOperator.identity()));
+        };
+    return choices.min(Comparator.comparingDouble(fragment -> fragment.computing(planning)));
   }
 
-  private static Optional<Fragment> partial(Plan first, Plan last, Planning planning) {
-    return driverOf(Plans.inputs(first).getFirst(), planning)
+  private static Stream<Fragment> partial(Plan first, Plan last) {
+    return drivers(Plans.inputs(first).getFirst())
         .map(driver -> new Fragment(first, driver, rows -> Plans.withInputs(last, List.of(rows))));
-  }
-
-  private static Optional<Plan.Scan> driverOf(Plan plan, Planning planning) {
-    return drivers(plan).max(Comparator.comparingDouble(planning.estimator().tables()::rows));
   }
 
   private static Stream<Plan.Scan> drivers(Plan plan) {
@@ -60,39 +60,64 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
       case Plan.Aggregate aggregate when aggregate.step() == Plan.Aggregate.Step.PARTIAL ->
           drivers(aggregate.input());
       case Plan.Filter _, Plan.Project _ -> drivers(Plans.inputs(plan).getFirst());
-      case Plan.Join join ->
-          Stream.concat(
-              join.kind().outputsLeft() && !join.kind().keepsUnmatchedRight()
-                  ? drivers(join.left())
-                  : Stream.of(),
-              join.kind().outputsRight() && !join.kind().keepsUnmatchedLeft()
-                  ? drivers(join.right())
-                  : Stream.of());
+      case Plan.Join join -> {
+        JoinKind kind = join.kind();
+        boolean byLeft =
+            kind.outputsLeft() && !kind.keepsUnmatchedRight() && isRepeatable(join.right());
+        boolean byRight =
+            kind.outputsRight() && !kind.keepsUnmatchedLeft() && isRepeatable(join.left());
+        yield Stream.concat(
+            byLeft ? drivers(join.left()) : Stream.of(),
+            byRight ? drivers(join.right()) : Stream.of());
+      }
       default -> Stream.of();
     };
   }
 
-  /** One node's time. What does not involve the driver, each node does in full. */
-  double cost(Planning planning) {
-    Estimator estimator = planning.estimator();
-    double repeated = repeated(pushed, estimator) * driver.leaves().size();
-    double divided = PostgresCosts.ofAll(pushed, estimator) - repeated(pushed, estimator);
-    double computing =
-        Math.min(
-            repeated + divided / planning.nodes(),
-            planning.environment().primaryCost()
-                * PostgresCosts.COST_UNIT
-                * driver.leaves().size());
-    return PostgresCosts.STATEMENTS
-        + computing
-        + PostgresCosts.sending(estimator.rows(pushed), pushed.outputs().size()) / planning.nodes();
+  /** Every statement computes the other side of a join for itself, and all must agree. */
+  private static boolean isRepeatable(Plan side) {
+    return !Plans.any(side, node -> !Facts.isRepeatable(node));
   }
 
-  private double repeated(Plan plan, Estimator estimator) {
-    if (!Plans.any(plan, node -> Plans.isSameInstance(node, driver))) {
-      return PostgresCosts.ofAll(plan, estimator);
+  /** One node's time. No statement takes longer than PostgreSQL would for the whole query. */
+  double cost(Planning planning) {
+    double most =
+        planning.environment().primaryCost() * PostgresCosts.COST_UNIT * driver.leaves().size();
+    double sending =
+        PostgresCosts.sending(planning.estimator().rows(pushed), pushed.outputs().size());
+    return PostgresCosts.STATEMENTS
+        + Math.min(computing(planning), most)
+        + sending / planning.nodes();
+  }
+
+  /** On the busiest node, which is left with everything if the driver has but a few rows. */
+  private double computing(Planning planning) {
+    boolean divides = planning.estimator().rows(driver) >= ROWS_TO_DIVIDE * planning.nodes();
+    return computing(pushed, planning) / (divides ? planning.nodes() : 1);
+  }
+
+  /**
+   * The work of all statements for a part that holds the driver. Each of them computes the other
+   * side of a join in full, unless an index finds the partners of its own rows.
+   */
+  private double computing(Plan plan, Planning planning) {
+    Estimator estimator = planning.estimator();
+    if (!(plan instanceof Plan.Join join)) {
+      return PostgresCosts.of(plan, estimator)
+          + Plans.inputs(plan).stream().mapToDouble(input -> computing(input, planning)).sum();
     }
-    return Plans.inputs(plan).stream().mapToDouble(input -> repeated(input, estimator)).sum();
+    boolean byLeft = Plans.any(join.left(), node -> Plans.isSameInstance(node, driver));
+    Plan driving = byLeft ? join.left() : join.right();
+    Plan other = byLeft ? join.right() : join.left();
+    double whole =
+        PostgresCosts.ofAll(other, estimator) * statements(planning)
+            + PostgresCosts.of(join, estimator);
+    return computing(driving, planning)
+        + Math.min(whole, PostgresCosts.lookingUp(join, driving, other, estimator));
+  }
+
+  private int statements(Planning planning) {
+    return planning.nodes() * driver.leaves().size();
   }
 
   /**

@@ -57,6 +57,7 @@ class ExplainTest {
     List<String> lines =
         Sql.rows(px, "EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF) SELECT count(*) FROM numbers");
     assertThat(lines.getFirst()).isEqualTo("Finalize Aggregate (actual rows=1 loops=1)");
+    assertThat(lines.get(1)).matches("  Memory: \\d+kB  Spilled: 0kB");
     assertThat(String.join("\n", lines))
         .contains(
             "Workers: planned=6 launched=6",
