@@ -9,6 +9,7 @@ import px.server.Coordinator;
 import px.server.cluster.JavaProcess;
 import px.server.config.ConfigException;
 import px.server.config.CoordinatorConfig;
+import px.server.session.DoorPolicy;
 
 /** {@code px coordinator}. */
 @Command(name = "coordinator", description = "Run the process that clients connect to.")
@@ -19,7 +20,9 @@ final class CoordinatorCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     CoordinatorConfig config = CoordinatorConfig.read(options.file);
     if (options.checkOnly) {
-      System.out.println(config);
+      var _ = config.secretFile().read();
+      var _ = DoorPolicy.of(config);
+      options.reportValid();
       return 0;
     }
     var foreground = new Foreground();

@@ -17,7 +17,8 @@ final class WorkerCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     WorkerConfig config = WorkerConfig.read(options.file);
     if (options.checkOnly) {
-      System.out.println(config);
+      var _ = config.secretFile().read();
+      options.reportValid();
       return 0;
     }
     Logger log = LoggerFactory.getLogger(Worker.class);
