@@ -84,6 +84,14 @@ SELECT id, iv + '-1 2:00', f + 0.1::float8 / 3 = f + 0.03333333333333333 FROM t 
 RESET IntervalStyle;
 RESET extra_float_digits;
 
+-- Only built-in text search configurations mean the same on a replica.
+CREATE TEXT SEARCH CONFIGURATION mine (COPY = simple);
+SELECT id, to_tsvector('english', x || ' cats') FROM t;
+-- route: primary
+SELECT id, to_tsvector('mine', x || ' cats') FROM t;
+-- route: primary
+SELECT id, to_tsvector((CASE WHEN ok THEN 'mine' ELSE 'simple' END)::text::regconfig, x) FROM t;
+
 -- The search path chooses between built-in functions and users' own.
 CREATE FUNCTION public.length(int) RETURNS int LANGUAGE sql IMMUTABLE RETURN 7;
 CREATE FUNCTION public.upper(text) RETURNS text LANGUAGE sql IMMUTABLE RETURN 'mine';

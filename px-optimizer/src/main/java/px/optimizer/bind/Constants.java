@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import px.catalog.Catalog;
 import px.catalog.Unsupported;
 import px.optimizer.sql.ExprSql;
 import px.plan.Column;
@@ -65,6 +66,9 @@ final class Constants {
     if (isConstant(expr)) {
       return value(expr);
     }
+    if (expr.type().oid() == Oids.REGCONFIG) {
+      throw new Unsupported("a text search configuration is not a constant");
+    }
     if (expr instanceof Expr.Call call) {
       Routines.requireRunsOnWorkers(call.routine());
     }
@@ -100,7 +104,11 @@ final class Constants {
     if (constant instanceof Expr.Relabel relabel && type.kind().isText()) {
       return new Expr.Const(type, value(relabel.operand()).text());
     }
-    String question = ConstantForms.ask(ExprSql.text(constant, Map.of()), type);
+    String sql = ExprSql.text(constant, Map.of());
+    if (type.oid() == Oids.REGCONFIG) {
+      requireBuiltIn(sql + "::pg_catalog.oid");
+    }
+    String question = ConstantForms.ask(sql, type);
     return isAnswered(question)
         ? ConstantForms.read(answers.get(question), type)
         : new Expr.Const(type, STAND_IN + question);
@@ -113,6 +121,14 @@ final class Constants {
         ? Optional.ofNullable(answers.get(question))
             .map(json -> ConstantForms.readElements(json, element))
         : Optional.of(List.of(new Expr.Const(element, STAND_IN + question)));
+  }
+
+  /** A replica would not find a user's configuration by name, nor the cache see it altered. */
+  private void requireBuiltIn(String question) {
+    String oid = isAnswered(question) ? answers.get(question) : null;
+    if (oid != null && !Catalog.isBuiltIn(Integer.parseUnsignedInt(oid))) {
+      throw new Unsupported("a text search configuration is not built into PostgreSQL");
+    }
   }
 
   private boolean isAnswered(String question) {
