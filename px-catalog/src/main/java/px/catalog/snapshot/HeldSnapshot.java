@@ -27,6 +27,11 @@ public final class HeldSnapshot implements AutoCloseable {
     return snapshot;
   }
 
+  /** Of the backend that holds it. */
+  public int pid() {
+    return transaction.pid();
+  }
+
   /** The text of its {@code pg_current_snapshot()}. */
   public String visibility() {
     return visibility;

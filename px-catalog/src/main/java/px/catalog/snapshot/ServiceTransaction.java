@@ -46,6 +46,10 @@ final class ServiceTransaction implements AutoCloseable {
     return connection;
   }
 
+  int pid() {
+    return driver.getBackendPID();
+  }
+
   /** Whether it still has its snapshot and can take another statement. */
   synchronized boolean usable() {
     return !cancelled

@@ -25,12 +25,21 @@ final class LockWatcher {
   /** Most queries are over sooner, and cost the primary no look at its locks. */
   private static final Duration WORTH_WATCHING = Duration.ofMillis(100);
 
-  /** Reading pg_locks stops the lock manager briefly, so first see whether anyone waits. */
+  /**
+   * Reading pg_locks stops the lock manager briefly, so first see whether anyone waits. CREATE
+   * INDEX CONCURRENTLY waits for old snapshots one backend at a time, and that may be a worker's:
+   * its twin with the same horizon is the one that the coordinator knows.
+   */
   private static final String WAITERS =
       """
       SELECT pid, (extract(epoch FROM clock_timestamp() - waitstart) * 1000)::int8 AS waited,
-             pg_blocking_pids(pid) AS blockers
-      FROM pg_locks
+             pg_blocking_pids(pid) || ARRAY(
+               SELECT twin.pid
+               FROM pg_stat_activity blocker
+                 JOIN pg_stat_activity twin USING (datid, application_name, backend_xmin)
+               WHERE l.locktype = 'virtualxid' AND application_name = current_setting('application_name')
+                 AND blocker.pid = ANY (pg_blocking_pids(l.pid))) AS blockers
+      FROM pg_locks l
       WHERE waitstart IS NOT NULL AND NOT granted AND locktype IN ('relation', 'virtualxid')
         AND EXISTS (SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock')
       """;
@@ -55,7 +64,7 @@ final class LockWatcher {
     }
     for (Waiter waiter : waiters()) {
       for (QueryRun run : runs) {
-        if (waiter.blockers().contains(run.request().pid()) && isOverdue(waiter, run)) {
+        if (run.isHeldBy(waiter.blockers()) && isOverdue(waiter, run)) {
           run.interrupt(
               new SqlError(
                   SqlState.SERIALIZATION_FAILURE,

@@ -167,6 +167,11 @@ public final class QueryRun implements AutoCloseable {
     return job.request();
   }
 
+  /** Whether one of these backends on the primary holds its locks or its snapshot. */
+  boolean isHeldBy(List<Integer> pids) {
+    return pids.contains(request().pid()) || pids.contains(job.snapshot().pid());
+  }
+
   Duration age() {
     return Duration.ofNanos(System.nanoTime() - startNanos);
   }

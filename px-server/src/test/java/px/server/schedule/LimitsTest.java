@@ -159,6 +159,17 @@ class LimitsTest {
   }
 
   @Test
+  void buildingAnIndexConcurrentlyEndsAQueryWhoseSnapshotItWaitsFor() throws Exception {
+    try (Connection reader = ledger.connect("polar_px_wait_lock_timeout = 200");
+        Connection direct = ledger.cluster().connectPrimary(ledger.database())) {
+      ResultSet rows = Ledger.stall(reader);
+      Sql.execute(direct, "CREATE TABLE other (id int)");
+      Sql.execute(direct, "CREATE INDEX CONCURRENTLY ON other (id)");
+      assertThatThrownBy(() -> drain(rows)).satisfies(LimitsTest::isLockTimeout);
+    }
+  }
+
+  @Test
   void theWaitersTimeoutCountsIfItIsLower() throws Exception {
     try (Connection reader = ledger.connect();
         Connection waiter = ledger.connect("polar_px_wait_lock_timeout = 200")) {
