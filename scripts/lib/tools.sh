@@ -77,7 +77,7 @@ maven() {
   need_jdk
   need_maven
   # Older Mavens draw warnings from a new JDK, and write a colour code even in batch mode.
-  local quiet="--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Djansi.noreset=true -XX:TieredStopAtLevel=1"
+  local quiet="--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
   (cd "$root" && MAVEN_OPTS="$quiet ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress "$@")
 }
 
