@@ -3,11 +3,13 @@ package px.server.route;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -16,12 +18,18 @@ import px.server.settings.Setting;
 
 /** The settings of PostgreSQL's own that a PX query depends on, as the backend has them now. */
 final class BackendSettings {
+  /** Settings that change what SQL means, with the only values under which PX runs. */
+  private static final ImmutableMap<String, String> ASSUMED =
+      ImmutableMap.of(
+          "transform_null_equals", "off", "quote_all_identifiers", "off", "array_nulls", "on");
+
   private static final List<String> NAMES =
       ImmutableList.<String>builder()
           .addAll(Setting.OF_SESSION.stream().map(Setting::placeholder).toList())
           .addAll(SessionSettings.NAMES)
           .add("statement_timeout", "transaction_isolation", "transaction_read_only")
-          .add("max_prepared_transactions", "transform_null_equals", "is_superuser")
+          .add("max_prepared_transactions", "is_superuser")
+          .addAll(ASSUMED.keySet())
           .add("client_encoding", "standard_conforming_strings")
           .build();
 
@@ -46,6 +54,14 @@ final class BackendSettings {
 
   boolean isOn(String name) {
     return get(name).equals("on");
+  }
+
+  /** Names a setting whose value PX cannot honour, if there is one. */
+  Optional<String> unusual() {
+    return ASSUMED.keySet().stream()
+        .filter(name -> !get(name).equals(ASSUMED.get(name)))
+        .map(name -> name + " is " + get(name))
+        .findFirst();
   }
 
   Duration statementTimeout() {

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import px.server.session.SessionHandle;
 import px.server.session.SessionState;
 import px.server.session.Turn;
+import px.server.settings.PxSettings;
 
 /** What the statements of one session share. */
 final class Client {
@@ -36,6 +37,13 @@ final class Client {
 
   KnownSettings settings() {
     return settings;
+  }
+
+  /** Holds an ordinary role to the administrators' worker limit. */
+  PxSettings capped(PxSettings wanted, BackendSettings backend) {
+    return backend.isOn("is_superuser")
+        ? wanted
+        : engine.settings().capped(wanted, state().user(), state().database());
   }
 
   boolean hasExportedSnapshot() {

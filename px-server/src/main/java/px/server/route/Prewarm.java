@@ -3,6 +3,7 @@ package px.server.route;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Relation;
@@ -112,7 +113,7 @@ final class Prewarm implements Command {
             turn.state().user(),
             turn.state().database(),
             new String(asked.statement().text(), turn.state().charset()),
-            client.settings().values(),
+            client.capped(client.settings().values(), settings),
             0);
     for (List<@Nullable String> row : tables.rows()) {
       String oid = row.getFirst();
@@ -128,9 +129,8 @@ final class Prewarm implements Command {
         Catalog catalog = client.engine().snapshots().catalog(request.database());
         if (isWanted(catalog, oid)) {
           // Checks the privilege in PostgreSQL's words, and takes the locks.
-          String select = "SELECT * FROM " + catalog.relation(oid).sqlName();
-          Helpers.run(turn, "EXPLAIN " + select);
-          List<Plan.Scan> scans = scans(catalog, select);
+          Helpers.run(turn, "EXPLAIN SELECT * FROM " + catalog.relation(oid).sqlName());
+          List<Plan.Scan> scans = scans(catalog, selectReadable(catalog, catalog.relation(oid)));
           HeldSnapshot snapshot = client.engine().snapshots().take(catalog, List.of(oid), null);
           try (Running running =
               Running.start(
@@ -157,6 +157,24 @@ final class Prewarm implements Command {
     }
   }
 
+  /** Leaves out the columns that PX cannot read, such as those of type regclass. */
+  private static String selectReadable(Catalog catalog, Relation table) {
+    String from = " FROM " + table.sqlName();
+    return table.columns().stream()
+        .map(column -> Sql.identifier(column.name()))
+        .filter(column -> binds(catalog, "SELECT " + column + from))
+        .collect(Collectors.joining(", ", "SELECT ", from));
+  }
+
+  private static boolean binds(Catalog catalog, String select) {
+    try {
+      scans(catalog, select);
+      return true;
+    } catch (Unsupported _) {
+      return false;
+    }
+  }
+
   private static List<Plan.Scan> scans(Catalog catalog, String select) {
     var session =
         new Session(
@@ -180,7 +198,8 @@ final class Prewarm implements Command {
         throw new Unsupported(
             "\"%s\" is a view; name its tables".formatted(catalog.relation(oid).name()));
       }
-      return !argument.isEmpty() || catalog.pxWorkers(oid) >= 0;
+      return !scans(catalog, "SELECT 1 FROM " + catalog.relation(oid).sqlName()).isEmpty()
+          && (!argument.isEmpty() || catalog.pxWorkers(oid) >= 0);
     } catch (Unsupported e) {
       if (argument.isEmpty()) {
         return false;

@@ -3,6 +3,7 @@ package px.server.route;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -106,9 +107,7 @@ final class QueryRoute {
     cost = probe.cost();
     requireWorthwhile(probe);
     requireSuitableSession(probe);
-    if (!probe.settings().isOn("is_superuser")) {
-      settings = client.engine().settings().capped(settings, state.user(), state.database());
-    }
+    settings = client.capped(settings, probe.settings());
     Duration timeout = probe.settings().statementTimeout();
     if (timeout.isPositive()) {
       turn.setTimeout(
@@ -161,13 +160,11 @@ final class QueryRoute {
   }
 
   private void requireSuitableSession(Probe probe) {
-    String obstacle = null;
+    String obstacle = probe.settings().unusual().orElse(null);
     if (probe.hasWritten()) {
       obstacle = "the transaction has written, and replicas cannot see that";
     } else if (probe.settings().get("transaction_isolation").equals("serializable")) {
       obstacle = "the transaction is SERIALIZABLE";
-    } else if (probe.settings().isOn("transform_null_equals")) {
-      obstacle = "transform_null_equals is on";
     } else if (Stream.of("client_encoding", "standard_conforming_strings")
         .anyMatch(name -> !probe.settings().get(name).equals(state.reported(name)))) {
       obstacle = "this pipeline has changed how its own text is read; send Sync first";
@@ -192,6 +189,23 @@ final class QueryRoute {
                     lasting = false;
                     inform(message.text(), message.detail());
                   });
+      reportUnknownNodes();
+    }
+  }
+
+  /** SET refuses such a name, but a hint never fails its statement. */
+  private void reportUnknownNodes() {
+    if (settings.nodes().equals(client.settings().values().nodes())) {
+      return;
+    }
+    List<String> known = client.engine().scheduler().registry().names();
+    for (String node : settings.nodes()) {
+      if (!known.contains(node)) {
+        lasting = false;
+        inform(
+            "node \"%s\" does not exist".formatted(node),
+            "Available nodes: " + String.join(", ", known) + ".");
+      }
     }
   }
 

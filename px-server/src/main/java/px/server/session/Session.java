@@ -2,6 +2,7 @@ package px.server.session;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -256,6 +257,7 @@ final class Session implements SessionHandle {
 
   private void end(Turn ended, Turn.@Nullable Result result, Consumer<Turn.Result> then) {
     turn = null;
+    ended.takeTold().forEach(closed ? ByteBuf::release : client::write);
     if (closed) {
       state.portals.clear();
     } else if (result == null) {

@@ -71,6 +71,7 @@ public final class Turn {
   private final Peer backend;
   private final SessionState state;
   private final BlockingQueue<Frame> replies = new LinkedBlockingQueue<>();
+  private final List<ByteBuf> told = new ArrayList<>();
   private final Semaphore clientProgress = new Semaphore(0);
   private final CompletableFuture<SqlError> interruption = new CompletableFuture<>();
   private final Map<String, String> reportedBefore = new HashMap<>();
@@ -173,11 +174,13 @@ public final class Turn {
 
   /** Hidden replies are read even while the client is behind, or no error could free its locks. */
   private void send(Messages requests) {
+    List<ByteBuf> earlier = takeTold();
     backend
         .channel()
         .eventLoop()
         .execute(
             () -> {
+              earlier.forEach(client::write);
               backend.setReading(true);
               backend.send(requests);
             });
@@ -193,7 +196,7 @@ public final class Turn {
 
   /** Queues messages for the client. They leave with the next rows, or when the turn ends. */
   public void tell(ByteBuf messages) {
-    client.channel().eventLoop().execute(() -> client.write(messages));
+    told.add(messages);
   }
 
   public void tell(Messages messages) {
@@ -210,6 +213,7 @@ public final class Turn {
 
   /** Sends rows, which this releases, and then waits while the client is behind. */
   public void stream(ByteBuf rows) {
+    takeTold().forEach(client::send);
     client.send(rows);
     while (!client.channel().isWritable() && !interruption.isDone() && !woken) {
       clientProgress.acquireUninterruptibly();
@@ -289,6 +293,13 @@ public final class Turn {
     }
     abortTransaction();
     return new Result(Ending.ANSWERED, Report.of("ERROR", error, state.charset()));
+  }
+
+  /** What has been queued for the client. The event loop takes the last of it, after the task. */
+  List<ByteBuf> takeTold() {
+    List<ByteBuf> taken = List.copyOf(told);
+    told.clear();
+    return taken;
   }
 
   // The rest is called on the event loop.

@@ -41,6 +41,8 @@ class RoutingTest {
           BEGIN; INSERT INTO log VALUES (1)  | SELECT sum(grp) FROM t                | the transaction has written
           BEGIN ISOLATION LEVEL SERIALIZABLE | SELECT sum(grp) FROM t                | SERIALIZABLE
           SET transform_null_equals = on     | SELECT sum(grp) FROM t                | transform_null_equals
+          SET quote_all_identifiers = on     | SELECT max(quote_ident(name)) FROM t  | quote_all_identifiers is on
+          SET array_nulls = off              | SELECT sum(grp) FROM t                | array_nulls is off
           CREATE TEMP TABLE t (grp int)      | SELECT sum(grp) FROM t                | is temporary
           SELECT 1                           | EXPLAIN (FORMAT yaml) SELECT * FROM t | option "format"
           """)
@@ -71,6 +73,15 @@ class RoutingTest {
       fixture.expectPxRuns(1, () -> assertThat(client.query("EXECUTE hinted")).contains("D 10000"));
       assertThat(client.query("EXPLAIN EXECUTE hinted"))
           .anyMatch(line -> line.contains("PX Coordinator 2:1"));
+    }
+  }
+
+  @Test
+  void unknownNodeInAHintIsReported() throws Exception {
+    try (RawClient client = fixture.raw()) {
+      assertThat(client.query("/*+ Set(polar_px_nodes \"node7\") */ " + SUM))
+          .anyMatch(reply -> reply.startsWith("N INFO 00000 node \"node7\" does not exist"))
+          .contains("D 10000");
     }
   }
 
@@ -173,6 +184,10 @@ class RoutingTest {
   @Test
   void prewarmFillsTheCache() throws Exception {
     fixture.execute("CREATE TABLE cold AS TABLE t; CREATE UNLOGGED TABLE scratch (n int)");
+    fixture.execute(
+        "CREATE TABLE odd AS SELECT 't'::regclass AS a, 1 AS b; CREATE TABLE odder AS SELECT a FROM"
+            + " odd");
+    fixture.execute("GRANT SELECT ON cold TO pg_monitor");
     try (RawClient client = fixture.raw()) {
       assertThat(client.query("SELECT polar_px_prewarm('cold')")).contains("C SELECT 1");
       assertThat(
@@ -188,6 +203,9 @@ class RoutingTest {
       client.query("SET ROLE pg_monitor");
       assertThat(client.query("SELECT polar_px_prewarm('t')").getFirst())
           .contains("permission denied for table t");
+      client.query("SET px.polar_px_max_workers_number = 0; SET polar_px_dop_per_node = 128");
+      assertThat(client.query("SELECT polar_px_prewarm('cold')").getFirst())
+          .contains("max 30 workers");
     }
   }
 
