@@ -1,0 +1,122 @@
+package px.server.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import px.server.testing.Sql;
+import px.server.testing.TestCluster;
+
+/** With a megabyte for each query, operators write to disk and still give PostgreSQL's rows. */
+class SpillTest {
+  private static final String SCHEMA =
+      """
+      CREATE TABLE a AS
+      SELECT g AS id, nullif(g % 30011, 7) AS k, g % 997 AS p, round(g / 7.0, g % 4) AS n,
+             CASE WHEN g % 13 > 0 THEN md5((g % 45000)::text) END COLLATE "C" AS t,
+             md5(g::text) AS word
+      FROM generate_series(1, 60000) AS g;
+      CREATE TABLE b AS
+      SELECT g AS id, nullif(g % 40009 + 9000, 9500)::bigint AS k,
+             CASE WHEN g % 5 = 0 THEN round(g / 3.0, 22) ELSE g END AS n,
+             CASE WHEN g % 17 > 0 THEN md5((g + 20000)::text) END COLLATE "C" AS t
+      FROM generate_series(1, 50000) AS g;
+      ANALYZE;
+      """;
+
+  private static TestCluster cluster;
+  private static Differential differential;
+  private static Connection px;
+
+  @BeforeAll
+  static void start() throws SQLException {
+    cluster =
+        TestCluster.own(2, Map.of("polar_px_query_memory", "1MB", "polar_px_scan_unit_size", "64"));
+    String database = cluster.newDatabase("spill", SCHEMA);
+    differential = new Differential(cluster, database, List.of(Setup.DEFAULT));
+    px = cluster.connect(database);
+    Sql.execute(px, Sql.FORCE_PX + "; " + Setup.DEFAULT.settings());
+  }
+
+  @AfterAll
+  static void stop() throws SQLException {
+    try (TestCluster _ = cluster) {
+      differential.close();
+      px.close();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT count(*), sum(a.n + b.n), max(a.t), min(b.t) FROM a JOIN b USING (k)",
+        "SELECT count(*), sum(a.n), sum(b.n) FROM a LEFT JOIN b ON a.t = b.t AND a.p < b.id",
+        "SELECT count(*), sum(a.n), sum(b.n) FROM a RIGHT JOIN b ON a.t = b.t AND a.p < b.id",
+        "SELECT count(*), count(a.t), count(b.t), sum(b.n) FROM a FULL JOIN b USING (k)",
+        "SELECT sum(n) FROM a WHERE EXISTS (SELECT FROM b WHERE b.t = a.t AND b.n > a.n)",
+        "SELECT sum(n) FROM b WHERE NOT EXISTS (SELECT FROM a WHERE b.t = a.t AND b.n > a.n)",
+        "SELECT t IN (SELECT t FROM b), count(*) FROM a GROUP BY 1",
+        "SELECT t NOT IN (SELECT t FROM b WHERE t > '1'), count(*) FROM a GROUP BY 1"
+      })
+  void joins(String sql) throws SQLException {
+    assertSpillsAndAgrees(sql);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT t, count(*), sum(n), avg(k), max(id) FROM a GROUP BY t",
+        "SELECT count(*), max(s), min(m) FROM (SELECT sum(n) s, min(t) m FROM b GROUP BY id) AS g",
+        "SELECT count(DISTINCT t) FROM a",
+        "SELECT p, count(DISTINCT t), sum(DISTINCT k), sum(n) FROM a GROUP BY p",
+        "SELECT p, string_agg(t, ',' ORDER BY id) FROM a GROUP BY p",
+        "SELECT count(*), max(t) FROM (SELECT t FROM a EXCEPT SELECT t FROM b) AS s"
+      })
+  void aggregates(String sql) throws SQLException {
+    assertSpillsAndAgrees(sql);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT t, n, id FROM b ORDER BY t DESC, n, id",
+        "SELECT k, t, id FROM a ORDER BY k NULLS FIRST, id LIMIT 50 OFFSET 40000"
+      })
+  void sorts(String sql) throws SQLException {
+    assertSpillsAndAgrees(sql);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, rank() OVER w, lag(t) OVER w, sum(n) OVER w FROM a"
+            + " WINDOW w AS (PARTITION BY p ORDER BY t, id)",
+        "SELECT DISTINCT ON (k) k, t, n FROM a ORDER BY k, id DESC"
+      })
+  void windows(String sql) throws SQLException {
+    assertSpillsAndAgrees(sql);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "WITH s AS MATERIALIZED (SELECT t, word, n FROM a)"
+            + " SELECT max(t), sum(n) FROM s UNION ALL SELECT min(t), count(word) FROM s"
+      })
+  void sharedRows(String sql) throws SQLException {
+    assertSpillsAndAgrees(sql);
+  }
+
+  private static void assertSpillsAndAgrees(String sql) throws SQLException {
+    differential.check("spilling", Query.of(sql).withRoute(Query.Route.ENGINE));
+    differential.assertNoDifferences();
+    assertThat(String.join("\n", Sql.rows(px, "EXPLAIN ANALYZE " + sql)))
+        .containsPattern("Spilled: [1-9]");
+  }
+}
