@@ -7,6 +7,7 @@ import java.util.List;
 import px.executor.run.Replica;
 import px.executor.vector.Batch;
 import px.executor.vector.Vector;
+import px.plan.ClockWords;
 import px.plan.Expr;
 import px.plan.Exprs;
 
@@ -26,7 +27,10 @@ final class SqlEvaluator implements Evaluator {
   static Expr.Sql asSql(Expr expr) {
     List<Expr> arguments = Exprs.children(expr);
     if (!(expr instanceof Expr.Call call)) {
-      return new Expr.Sql(List.of("", "::" + expr.type().sqlName()), arguments, expr.type());
+      var cast = new Expr.Sql(List.of("", "::" + expr.type().sqlName()), arguments, expr.type());
+      return expr instanceof Expr.Convert convert
+          ? ClockWords.refusedIn(convert).orElse(cast)
+          : cast;
     }
     int count = arguments.size();
     List<String> fragments = new ArrayList<>(Collections.nCopies(count + 1, ", "));

@@ -8,6 +8,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Unsupported;
 import px.catalog.connect.Sql;
+import px.plan.ClockWords;
 import px.plan.Collation;
 import px.plan.Column;
 import px.plan.Comparison;
@@ -106,7 +107,9 @@ public final class ExprSql {
       case Expr.Extreme(boolean greatest, List<Expr> operands, _) ->
           list(greatest ? "GREATEST(" : "LEAST(", operands, ", ", ")", collation);
       case Expr.Relabel(Expr operand, Type type) -> cast(operand, type);
-      case Expr.Convert(Expr operand, Type type) -> cast(operand, type);
+      case Expr.Convert convert ->
+          ClockWords.refusedIn(convert)
+              .ifPresentOrElse(this::fragments, () -> cast(convert.operand(), convert.type()));
       case Expr.Sql sql -> fragments(sql);
     }
   }
