@@ -6,12 +6,12 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import px.server.differential.Differential;
 import px.server.differential.Query;
 import px.server.differential.Query.Route;
+import px.server.differential.Setup;
 import px.server.testing.TestCluster;
 import px.server.testing.Tpch;
 
@@ -33,31 +33,44 @@ class ConformanceTest {
     }
   }
 
+  /** Its tables are large, so each query gets only one set-up, unless a matrix is asked for. */
   @Test
   void shopRunsAsPx() throws IOException, SQLException {
-    check("shop", (_, query) -> query);
+    TestCluster cluster = TestCluster.shared();
+    List<Path> files = queries("shop");
+    List<Setup> setups = Setup.matrix();
+    int step = System.getProperty("px.matrix") == null ? setups.size() : 1;
+    for (int turn = 0; turn < setups.size(); turn++) {
+      try (var differential =
+          new Differential(cluster, cluster.workload("shop"), List.of(setups.get(turn)))) {
+        for (int i = turn % step; i < files.size(); i += step) {
+          differential.check(
+              files.get(i).getFileName().toString(), Query.of(Files.readString(files.get(i))));
+        }
+        differential.assertNoDifferences();
+      }
+    }
   }
 
   @Test
   void edgesGiveTheSameRowsOrErrors() throws IOException, SQLException {
-    check(
-        "edges",
-        (name, query) ->
-            query
+    try (var differential = Differential.on(TestCluster.shared().workload("edges"))) {
+      for (Path file : queries("edges")) {
+        String name = file.getFileName().toString();
+        differential.check(
+            name,
+            Query.of(Files.readString(file))
                 .withError(EDGE_ERRORS.getOrDefault(name, Query.NO_ERROR))
                 .withRoute(EDGES_ON_PRIMARY.contains(name) ? Route.PRIMARY : Route.PX));
-  }
-
-  private static void check(String workload, BiFunction<String, Query, Query> expectation)
-      throws IOException, SQLException {
-    Path folder = TestCluster.ROOT.resolve("sql/workloads").resolve(workload).resolve("queries");
-    try (var differential = Differential.on(TestCluster.shared().workload(workload));
-        Stream<Path> files = Files.list(folder)) {
-      for (Path file : files.sorted().toList()) {
-        String name = file.getFileName().toString();
-        differential.check(name, expectation.apply(name, Query.of(Files.readString(file))));
       }
       differential.assertNoDifferences();
+    }
+  }
+
+  private static List<Path> queries(String workload) throws IOException {
+    Path folder = TestCluster.ROOT.resolve("sql/workloads").resolve(workload).resolve("queries");
+    try (Stream<Path> files = Files.list(folder)) {
+      return files.sorted().toList();
     }
   }
 }
