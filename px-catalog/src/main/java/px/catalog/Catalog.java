@@ -51,11 +51,6 @@ public final class Catalog {
       definition(DefinitionQueries::collation);
   private static final Lookup<Name, Optional<Integer>> COLLATION_NAME =
       definition(DefinitionQueries::collationNamed);
-  private static final Lookup<String, Optional<Namespace>> NAMESPACE =
-      definition(DefinitionQueries::namespace);
-  private static final Lookup<Integer, Optional<Role>> ROLE = definition(DefinitionQueries::role);
-  private static final Lookup<String, Optional<Role>> ROLE_NAME =
-      definition(DefinitionQueries::roleNamed);
   private static final Lookup<Name, Optional<Integer>> RELATION_NAME =
       definition(DefinitionQueries::relationNamed);
   private static final Lookup<Integer, Optional<Relation>> RELATION =
@@ -64,8 +59,6 @@ public final class Catalog {
               RelationQueries.relations(connection, List.of(oid)).stream().findFirst());
   private static final Lookup<List<Integer>, List<Relation>> RELATIONS =
       definition(RelationQueries::relations);
-  private static final Lookup<Boolean, List<Integer>> TABLES =
-      new Lookup<>(Scope.ESTIMATE, (connection, _) -> DefinitionQueries.tables(connection));
   private static final Lookup<Integer, Statistics> STATISTICS =
       new Lookup<>(Scope.ESTIMATE, DefinitionQueries::statistics);
 
@@ -142,18 +135,6 @@ public final class Catalog {
     return ask(COLLATION_NAME, new Name(schemas, name)).map(this::collation);
   }
 
-  public Optional<Namespace> findNamespace(String name) {
-    return ask(NAMESPACE, name);
-  }
-
-  public Role role(int oid) {
-    return present(ask(ROLE, oid), "role", oid);
-  }
-
-  public Optional<Role> findRole(String name) {
-    return ask(ROLE_NAME, name);
-  }
-
   public Relation relation(int oid) {
     return present(ask(RELATION, oid), "relation", oid);
   }
@@ -195,11 +176,6 @@ public final class Catalog {
             && relation.partitionBound() != null
             && !relation.parents().isEmpty();
     return inherits ? pxWorkers(relation.parents().getFirst()) : relation.pxWorkers();
-  }
-
-  /** The OIDs of all permanent user tables and materialized views that have storage. */
-  public List<Integer> tables() {
-    return ask(TABLES, true);
   }
 
   public Statistics statistics(int relation) {

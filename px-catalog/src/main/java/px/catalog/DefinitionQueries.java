@@ -111,45 +111,6 @@ final class DefinitionQueries {
         .findFirst();
   }
 
-  static Optional<Namespace> namespace(Connection connection, String name) throws SQLException {
-    return Rows.list(
-            connection,
-            "SELECT oid, nspowner FROM pg_namespace WHERE nspname = ?",
-            row -> new Namespace(Rows.oid(row, "oid"), name, Rows.oid(row, "nspowner")),
-            name)
-        .stream()
-        .findFirst();
-  }
-
-  static Optional<Role> role(Connection connection, int oid) throws SQLException {
-    return roleWhere(connection, "oid = ?", Sql.oid(oid));
-  }
-
-  static Optional<Role> roleNamed(Connection connection, String name) throws SQLException {
-    return roleWhere(connection, "rolname = ?", name);
-  }
-
-  private static Optional<Role> roleWhere(Connection connection, String condition, String key)
-      throws SQLException {
-    return Rows.list(
-            connection,
-            "SELECT oid, rolname, rolsuper, rolbypassrls FROM pg_roles WHERE " + condition,
-            row ->
-                new Role(
-                    Rows.oid(row, "oid"), row.getString(2), row.getBoolean(3), row.getBoolean(4)),
-            key)
-        .stream()
-        .findFirst();
-  }
-
-  static List<Integer> tables(Connection connection) throws SQLException {
-    return Rows.list(
-        connection,
-        "SELECT oid FROM pg_class WHERE relkind IN ('r', 'm') AND relpersistence = 'p' AND oid >="
-            + " 16384 ORDER BY oid",
-        row -> Rows.oid(row, "oid"));
-  }
-
   static Statistics statistics(Connection connection, int oid) throws SQLException {
     return Rows.list(
             connection,

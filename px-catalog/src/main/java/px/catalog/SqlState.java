@@ -3,25 +3,19 @@ package px.catalog;
 /** The SQLSTATE codes that px raises, under PostgreSQL's names for them. */
 public final class SqlState {
   public static final String SUCCESSFUL_COMPLETION = "00000";
-  public static final String CONNECTION_FAILURE = "08006";
   public static final String PROTOCOL_VIOLATION = "08P01";
   public static final String FEATURE_NOT_SUPPORTED = "0A000";
   public static final String CARDINALITY_VIOLATION = "21000";
-  public static final String STRING_DATA_RIGHT_TRUNCATION = "22001";
   public static final String NUMERIC_VALUE_OUT_OF_RANGE = "22003";
-  public static final String NULL_VALUE_NOT_ALLOWED = "22004";
   public static final String DATETIME_FIELD_OVERFLOW = "22008";
   public static final String SUBSTRING_ERROR = "22011";
   public static final String DIVISION_BY_ZERO = "22012";
   public static final String INVALID_PARAMETER_VALUE = "22023";
-  public static final String INVALID_ESCAPE_SEQUENCE = "22025";
   public static final String INVALID_TEXT_REPRESENTATION = "22P02";
-  public static final String IN_FAILED_SQL_TRANSACTION = "25P02";
   public static final String INVALID_AUTHORIZATION_SPECIFICATION = "28000";
   public static final String INVALID_PASSWORD = "28P01";
   public static final String SERIALIZATION_FAILURE = "40001";
   public static final String INSUFFICIENT_PRIVILEGE = "42501";
-  public static final String SYNTAX_ERROR = "42601";
   public static final String UNDEFINED_OBJECT = "42704";
   public static final String DUPLICATE_OBJECT = "42710";
   public static final String DISK_FULL = "53100";

@@ -50,10 +50,6 @@ public final class Exprs {
     };
   }
 
-  public static Expr isNotNull(Expr operand) {
-    return new Expr.Not(new Expr.IsNull(operand));
-  }
-
   /** {@code CASE WHEN condition THEN result ELSE otherwise END}. */
   public static Expr when(Expr condition, Expr result, Expr otherwise) {
     return new Expr.Case(List.of(new Expr.When(condition, result)), otherwise, result.type());

@@ -104,11 +104,6 @@ public final class NumericForms {
     out.putLong((long) groups << 48 | (weight & 0xffffL) << 32 | (long) sign << 16 | scale);
   }
 
-  /** The length in bytes that the binary form's header announces. */
-  public static int binaryLength(byte[] bytes, int offset) {
-    return HEADER + 2 * (shortAt(bytes, offset) & 0xffff);
-  }
-
   public static int readScale(byte[] bytes, int offset) {
     return shortAt(bytes, offset + 6) & Numeric.MAX_SCALE;
   }

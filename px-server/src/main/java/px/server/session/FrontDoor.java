@@ -62,11 +62,6 @@ public final class FrontDoor implements AutoCloseable {
     return ((InetSocketAddress) listener.localAddress()).getPort();
   }
 
-  /** How many clients are logged in. */
-  public int sessionCount() {
-    return sessions.count();
-  }
-
   /** Applies to connections made from now on. */
   public void reload(DoorPolicy newPolicy) {
     policy = newPolicy;

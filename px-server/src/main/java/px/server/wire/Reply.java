@@ -14,7 +14,6 @@ public final class Reply {
   public static final byte DATA_ROW = 'D';
   public static final byte EMPTY_QUERY = 'I';
   public static final byte ERROR = 'E';
-  public static final byte NEGOTIATE_VERSION = 'v';
   public static final byte NO_DATA = 'n';
   public static final byte NOTICE = 'N';
   public static final byte NOTIFICATION = 'A';

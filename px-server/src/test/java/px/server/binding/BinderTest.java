@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,6 +28,9 @@ import px.server.testing.TestCluster;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class BinderTest {
+  private static final Map<Integer, String> ROLES =
+      Map.of(BoundQuery.Access.CURRENT_USER, "user", 6171, "pg_database_owner");
+
   private static final String SCHEMA =
       """
       CREATE TABLE t (id int PRIMARY KEY, "a""b" text, day date, secret int, name regclass);
@@ -93,9 +97,7 @@ class BinderTest {
                     .formatted(
                         catalog.relation(access.relation()).name(),
                         access.columns(),
-                        access.role() == BoundQuery.Access.CURRENT_USER
-                            ? "user"
-                            : catalog.role(access.role()).name()))
+                        ROLES.get(access.role())))
         .toList();
   }
 
