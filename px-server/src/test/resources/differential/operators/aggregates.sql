@@ -28,3 +28,4 @@ SELECT small, var_pop(f), stddev(f), corr(f * id, id), covar_samp(f * id, id), r
        regr_intercept(f * id, id), regr_sxx(f, id), stddev_samp(f) FILTER (WHERE id = 9), corr(small, id)
 FROM t GROUP BY 1 ORDER BY 1;
 SELECT var_samp(CASE WHEN id = 5 THEN 'Infinity' ELSE f END), corr(f, id) FILTER (WHERE id < 0) FROM t;
+SELECT avg(f * 0), sum(f * 0) FROM t WHERE f < 0;

@@ -3,12 +3,15 @@ package px.catalog.connect;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import org.postgresql.ds.PGSimpleDataSource;
+import px.catalog.SqlState;
 
 /**
  * One service role's connections to one server: a bounded pool for each database, made on demand.
@@ -34,6 +37,18 @@ public final class ConnectionPools implements AutoCloseable {
       SET gin_fuzzy_search_limit = 0; SET synchronize_seqscans = off; SET exit_on_error = off;
       SET client_min_messages = error; SET jit = off; SET max_parallel_workers_per_gather = 0
       """;
+
+  /** Whether a tenth of the server's connections are still free for its own clients. */
+  private static final String HAS_ROOM =
+      """
+      SELECT pg_catalog.sum(numbackends) OPERATOR(pg_catalog.<=) (0.9 OPERATOR(pg_catalog.*) (
+          pg_catalog.current_setting('max_connections')::pg_catalog.int4 OPERATOR(pg_catalog.-)
+          pg_catalog.current_setting('superuser_reserved_connections')::pg_catalog.int4))
+      FROM pg_catalog.pg_stat_database
+      """;
+
+  /** A pool may have this many connections however full the server is. */
+  private static final int ESSENTIAL_CONNECTIONS = 2;
 
   private static final Duration CHECKOUT_TIMEOUT = Duration.ofSeconds(3);
   private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
@@ -144,7 +159,7 @@ public final class ConnectionPools implements AutoCloseable {
   private HikariDataSource newPool(String database) {
     HikariConfig config = new HikariConfig();
     config.setPoolName(address + " " + database);
-    config.setDataSource(new Source(address, database, silenceLimit));
+    config.setDataSource(new Source(database));
     config.setConnectionInitSql(SETTINGS);
     config.setMaximumPoolSize(size);
     config.setMinimumIdle(0);
@@ -155,31 +170,53 @@ public final class ConnectionPools implements AutoCloseable {
     return new HikariDataSource(config);
   }
 
+  private boolean hasEssentials(String database) {
+    HikariDataSource pool = pools.get(database);
+    return pool != null
+        && pool.getHikariPoolMXBean().getTotalConnections() >= ESSENTIAL_CONNECTIONS;
+  }
+
+  /** A borrower that is refused a new connection waits for one that the pool already has. */
+  private static void requireRoom(Connection connection) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet room = statement.executeQuery(HAS_ROOM)) {
+      if (!room.next() || !room.getBoolean(1)) {
+        throw new SQLException(
+            "px leaves the server's last connections to its clients",
+            SqlState.TOO_MANY_CONNECTIONS);
+      }
+    } catch (SQLException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
   /** Lets the pool connect the way that {@link ServerAddress} does. */
   @SuppressWarnings("serial")
-  private static final class Source extends PGSimpleDataSource {
-    private final ServerAddress address;
+  private final class Source extends PGSimpleDataSource {
     private final String database;
-    private final Duration silenceLimit;
 
-    Source(ServerAddress address, String database, Duration silenceLimit) {
-      this.silenceLimit = silenceLimit;
-      this.address = address;
+    Source(String database) {
       this.database = database;
     }
 
     @Override
     public Connection getConnection() throws SQLException {
       // The driver would take a server on which the role starts read-only for a replica.
-      return address.connect(
-          database,
-          Map.of(
-              "socketTimeout",
-              Long.toString(silenceLimit.toSeconds()),
-              "prepareThreshold",
-              "2",
-              "options",
-              "-c default_transaction_read_only=off"));
+      Connection connection =
+          address.connect(
+              database,
+              Map.of(
+                  "socketTimeout",
+                  Long.toString(silenceLimit.toSeconds()),
+                  "prepareThreshold",
+                  "2",
+                  "options",
+                  "-c default_transaction_read_only=off"));
+      if (hasEssentials(database)) {
+        requireRoom(connection);
+      }
+      return connection;
     }
   }
 }

@@ -94,12 +94,17 @@ public final class SplitAverages {
         type.kind() == Kind.NUMERIC
             ? builtIns.operator(numeric(sum.output()), "numeric_div", "/", numeric(count.output()))
             : builtIns.operator(
-                sum.output(),
+                type.kind() == Kind.INTERVAL ? sum.output() : withoutMinusZero(sum.output()),
                 type.kind() == Kind.INTERVAL ? "interval_div" : "float8div",
                 "/",
                 builtIns.cast(count.output(), Type.FLOAT8));
     results.add(new Plan.Assignment(call.output(), quotient));
     return List.of(sum, count);
+  }
+
+  /** PostgreSQL's float average starts from zero, but its sum from the first value. */
+  private Expr withoutMinusZero(Column sum) {
+    return builtIns.operator(sum, "float8pl", "+", new Expr.Const(Type.FLOAT8, "0"));
   }
 
   private List<AggregateCall> variance(AggregateCall call, Column value, String name) {

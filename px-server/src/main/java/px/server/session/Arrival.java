@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
@@ -116,7 +117,8 @@ final class Arrival {
     var parameters = services.interceptors().startupParameters(login.parameters());
     Address server = services.primary().address();
     Peer backend = services.primary().connect(server, client.channel().eventLoop());
-    var _ = client.channel().closeFuture().addListener(_ -> backend.close());
+    ChannelFutureListener abandon = _ -> backend.close();
+    var _ = client.channel().closeFuture().addListener(abandon);
     backend.send(new Startup.Login(login.version(), parameters).write());
     new Authentication(client, backend, login.user(), method, services.verifiers()).run();
 
@@ -126,6 +128,8 @@ final class Arrival {
     var session = new Session(client, backend, state, services.interceptors(), login.replication());
     sessions.add(session, new Sessions.Backend(server, key));
     var _ = client.channel().closeFuture().addListener(_ -> sessions.remove(session));
+    // From here the session decides when the backend closes.
+    var _ = client.channel().closeFuture().removeListener(abandon);
     client.send(greeting);
     session.start();
   }

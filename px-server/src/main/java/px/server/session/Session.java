@@ -55,6 +55,8 @@ final class Session implements SessionHandle {
 
   private boolean awaitingReplies;
   private int cancelsInFlight;
+  private boolean interjecting;
+  private boolean clientLeft;
   private boolean closed;
 
   Session(
@@ -88,15 +90,17 @@ final class Session implements SessionHandle {
         () -> {
           client.inbound().passTo(backend::write);
           backend.inbound().passTo(client::write);
-          client.listen(new Side(this::readRequests));
-          backend.listen(new Side(this::readReplies));
+          client.listen(new Side(this::readRequests, this::onClientClosed));
+          backend.listen(new Side(this::readReplies, this::close));
           if (!opaque) {
             interjections.add(interceptor.onLogin());
           }
           readReplies();
           readRequests();
-          if (!client.channel().isActive() || !backend.channel().isActive()) {
+          if (!backend.channel().isActive()) {
             close();
+          } else if (!client.channel().isActive()) {
+            onClientClosed();
           }
         });
   }
@@ -161,6 +165,27 @@ final class Session implements SessionHandle {
     inbound.emit();
     backend.flush();
     regulate();
+    if (clientLeft && !holdsRequestsBack()) {
+      close();
+    }
+  }
+
+  /**
+   * PostgreSQL runs what a client sent before it left, so what px has held up must still go out.
+   */
+  private void onClientClosed() {
+    clientLeft = true;
+    if (holdsRequestsBack()) {
+      regulate();
+    } else {
+      close();
+    }
+  }
+
+  private boolean holdsRequestsBack() {
+    return !closed
+        && client.inbound().hasHeader()
+        && (turn == null ? awaitingReplies || cancelsInFlight > 0 : interjecting);
   }
 
   private boolean mayReadRequests() {
@@ -229,9 +254,11 @@ final class Session implements SessionHandle {
     } else if (pipeline.skipping()) {
       interjections.clear(); // An error has aborted the transaction already.
     } else {
+      interjecting = true;
       begin(
           interjections.removeFirst(),
           result -> {
+            interjecting = false;
             if (result.error() != null) {
               owedError = result.error();
             }
@@ -378,7 +405,9 @@ final class Session implements SessionHandle {
           backend.channel().isWritable()
               && client.inbound().available() <= Requests.LOOK_LIMIT + 8);
       backend.setReading(
-          client.channel().isWritable() || (turn != null && !turn.shows(Reply.DATA_ROW)));
+          clientLeft
+              || client.channel().isWritable()
+              || (turn != null && !turn.shows(Reply.DATA_ROW)));
     }
   }
 
@@ -424,8 +453,11 @@ final class Session implements SessionHandle {
   private final class Side implements Peer.Listener {
     private final Runnable read;
 
-    Side(Runnable read) {
+    private final Runnable onClosed;
+
+    Side(Runnable read, Runnable onClosed) {
       this.read = read;
+      this.onClosed = onClosed;
     }
 
     @Override
@@ -443,7 +475,7 @@ final class Session implements SessionHandle {
 
     @Override
     public void closed() {
-      close();
+      onClosed.run();
     }
   }
 }

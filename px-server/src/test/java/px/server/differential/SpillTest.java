@@ -1,13 +1,18 @@
 package px.server.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import px.server.testing.Sql;
@@ -111,6 +116,22 @@ class SpillTest {
       })
   void sharedRows(String sql) throws SQLException {
     assertSpillsAndAgrees(sql);
+  }
+
+  @Test
+  void aQueryThatCannotWriteItsSpillFailsAlone(@TempDir Path folder) throws Exception {
+    Path blocked = Files.createFile(folder.resolve("not a folder"));
+    var settings =
+        Map.of("polar_px_query_memory", "1MB", "worker.temp_directory", blocked.toString());
+    try (var own = TestCluster.own(1, settings);
+        Connection client = own.connect(own.newDatabase("no_disk", SCHEMA))) {
+      Sql.execute(client, Sql.FORCE_PX);
+      String spilling = "SELECT count(DISTINCT t) FROM a";
+
+      assertThatThrownBy(() -> Sql.rows(client, spilling))
+          .hasMessageContaining("could not write to temporary file");
+      assertThat(Sql.rowsAsPx(client, "SELECT count(*) FROM a")).containsExactly("60000");
+    }
   }
 
   private static void assertSpillsAndAgrees(String sql) throws SQLException {

@@ -92,6 +92,17 @@ class InterruptionTest {
   }
 
   @Test
+  void statementsSentJustBeforeLeavingStillRun() throws Exception {
+    fixture.execute("CREATE TABLE parting (n int)");
+    for (int i = 0; i < 20; i++) {
+      try (RawClient client = fixture.raw()) {
+        client.send(query("INSERT INTO parting VALUES (1)"));
+      }
+    }
+    Await.until("every insert", () -> fixture.ask("SELECT count(*) FROM parting").equals("20"));
+  }
+
+  @Test
   void statementTimeoutApplies() throws Exception {
     try (RawClient client = fixture.raw()) {
       client.query("SELECT count(*) FROM t");
