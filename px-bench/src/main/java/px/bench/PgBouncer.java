@@ -38,12 +38,13 @@ record PgBouncer(Process process, int port, Path folder) implements AutoCloseabl
         auth_file = users
         """
             .formatted(environment.get("PGHOST"), target.primaryPort(), port));
-    List<String> command = List.of("pgbouncer", "pgbouncer.ini");
+    // In a session of its own, as px and PostgreSQL are: Linux shares the cores out by session.
+    List<String> command = List.of("setsid", "pgbouncer", "pgbouncer.ini");
     if (System.getProperty("user.name").equals("root")) {
       Files.setOwner(
           folder,
           folder.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
-      command = List.of("pgbouncer", "--user=nobody", "pgbouncer.ini");
+      command = List.of("setsid", "pgbouncer", "--user=nobody", "pgbouncer.ini");
     }
     Path log = folder.resolve("log");
     Process process =
