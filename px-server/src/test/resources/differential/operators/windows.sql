@@ -28,3 +28,7 @@ SELECT id, string_agg(raw, ',') OVER (PARTITION BY p ORDER BY id ROWS 2 PRECEDIN
 SELECT id, s.* FROM t LEFT JOIN LATERAL generate_series(v, 0, -9) WITH ORDINALITY s ON true WHERE id < 200;
 -- route: px
 SELECT id, array_agg(v) OVER w, min(word) OVER w FROM t WHERE id < 300 WINDOW w AS (ORDER BY id ROWS BETWEEN 1 FOLLOWING AND 2 FOLLOWING);
+-- Of equal values that print differently, the later one wins.
+SELECT id, min(round(v % 3, id % 4)) OVER w, max(round(v % 3, id % 4)) FILTER (WHERE p > 1) OVER w, max(v * 0::float8) OVER w
+FROM t WHERE id < 400 WINDOW w AS (ORDER BY id ROWS BETWEEN 30 PRECEDING AND 2 PRECEDING);
+SELECT min(n) OVER () FROM t WHERE id < 0;

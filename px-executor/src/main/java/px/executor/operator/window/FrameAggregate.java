@@ -1,15 +1,23 @@
 package px.executor.operator.window;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import px.executor.operator.aggregate.GroupedCalls;
 import px.executor.operator.aggregate.RangeAggregates;
 import px.executor.operator.aggregate.RangeSums;
+import px.executor.operator.sort.Sorter;
 import px.executor.rows.Rows;
 import px.executor.run.Execution;
 import px.executor.vector.Vector;
 import px.plan.AggregateCall;
+import px.plan.Column;
+import px.plan.Kind;
+import px.plan.Plan;
+import px.plan.SortKey;
+import px.plan.Type;
 import px.plan.WindowCall;
 
 /** An aggregate over each row's frame. Neighbours with the same frame share one result. */
@@ -58,7 +66,65 @@ final class FrameAggregate {
       forEachRange(sums::add);
       return sums.results();
     }
-    return RangeAggregates.supports(call) ? fromParts() : fromCopies();
+    if (!RangeAggregates.supports(call)) {
+      return fromCopies();
+    }
+    return tiesMayLookDifferent() ? lastExtreme() : fromParts();
+  }
+
+  private boolean tiesMayLookDifferent() {
+    Kind kind = call.output().type().kind();
+    return (call.function() == AggregateCall.Function.MIN
+            || call.function() == AggregateCall.Function.MAX)
+        && (kind == Kind.NUMERIC || kind == Kind.INTERVAL || kind.isFloat());
+  }
+
+  /**
+   * Of 2 and 2.0 PostgreSQL keeps the later, but parts are not added in order. After a stable sort
+   * toward the extreme, the one to keep is the one in the highest place.
+   */
+  private Vector lastExtreme() {
+    Column argument = call.arguments().getFirst();
+    Vector values = sorted.column(argument);
+    var toward = new SortKey(argument, call.function() == AggregateCall.Function.MIN, true);
+    int[] order =
+        Sorter.sort(
+                List.of(toward),
+                List.of(values),
+                sorted.size(),
+                Plan.Limit.ALL,
+                execution.services().replica())
+            .order();
+    var places = new Vector(Kind.INT8, order.length);
+    for (int at = 0; at < order.length; at++) {
+      places.words()[order[at]] = at;
+    }
+    places.addNulls(values, order.length);
+
+    var place = new Column(0, "place", Type.INT8);
+    var highest =
+        new AggregateCall(
+            place,
+            AggregateCall.Function.MAX,
+            null,
+            List.of(place),
+            false,
+            call.filter(),
+            List.of(),
+            false,
+            List.of());
+    List<Column> layout =
+        Stream.concat(sorted.plan.input().outputs().stream(), Stream.of(place)).toList();
+    var aggregates =
+        new RangeAggregates(highest, layout, sorted.rows.with(List.of(places)), frameCount);
+    forEachRange(aggregates::add);
+
+    Vector best = aggregates.results();
+    int[] rows = new int[frameCount];
+    Arrays.setAll(rows, frame -> best.isNull(frame) ? -1 : order[(int) best.words()[frame]]);
+    var results = new Vector(values.kind(), frameCount);
+    results.gatherOrNull(values, rows, frameCount);
+    return results;
   }
 
   private Vector fromParts() {
