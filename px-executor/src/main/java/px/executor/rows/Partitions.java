@@ -1,23 +1,24 @@
 package px.executor.rows;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import px.executor.run.Execution;
 import px.executor.run.Memory;
 import px.executor.run.PerSegment;
-import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
 import px.executor.vector.Batch;
 import px.executor.vector.Hashes;
-import px.executor.vector.LazyBatch;
-import px.plan.Column;
 import px.plan.Kind;
 import px.plan.Plan;
-import px.plan.Plans;
 import px.plan.ProcessReport;
 
 /**
@@ -25,7 +26,12 @@ import px.plan.ProcessReport;
  * stay in memory while the query's account allows it.
  */
 public final class Partitions implements AutoCloseable {
-  public static final int BUCKETS = 128;
+  private static final int BUCKETS = 128;
+
+  /** Into how many parts one that is too large is divided. */
+  private static final int FINER_PARTS = 16;
+
+  private static final int CHUNKS_PER_PIECE = 4;
 
   /** A part of this size stays in the processor's cache. */
   private static final int ROWS_PER_PART = 32 * 1024;
@@ -36,10 +42,20 @@ public final class Partitions implements AutoCloseable {
   private final Plan owner;
   private final List<Kind> kinds;
   private final int[] keys;
+
+  /** How many times these rows have been divided before. */
+  private final int depth;
+
   private final PerSegment<Writer> writers;
+  private boolean finished;
 
   /** The owner is the plan node whose memory and spill this counts as. */
   public Partitions(Execution execution, Plan owner, List<Kind> kinds, int[] keys) {
+    this(execution, owner, kinds, keys, 0);
+  }
+
+  private Partitions(Execution execution, Plan owner, List<Kind> kinds, int[] keys, int depth) {
+    this.depth = depth;
     this.execution = execution;
     this.owner = owner;
     this.kinds = kinds;
@@ -47,45 +63,27 @@ public final class Partitions implements AutoCloseable {
     this.writers = new PerSegment<>(execution, _ -> new Writer());
   }
 
-  /**
-   * Collects a plan node's input, and outputs what {@code step} makes of each part. Rows with equal
-   * keys are in one part. There is always a part, even if it is empty.
-   */
-  public static void process(
-      Execution execution,
-      Plan plan,
-      Producer input,
-      List<Column> keys,
-      int workingBytesPerRow,
-      UnaryOperator<Rows> step,
-      Sinks sinks) {
-    List<Column> layout = Plans.inputs(plan).getFirst().outputs();
-    int[] hashable =
-        Channels.of(keys.stream().filter(key -> key.type().equatesNatively()).toList(), layout);
-    try (var partitions = new Partitions(execution, plan, LazyBatch.kindsOf(layout), hashable)) {
-      input.run(partitions.sinks());
-      int parts = partitions.finish();
-      execution.share(
-          parts,
-          (segment, part) -> {
-            try (var reservation = execution.memory().reserve()) {
-              Rows rows = partitions.load(part, parts, reservation, workingBytesPerRow);
-              return step.apply(rows).sendTo(execution.checking(sinks.of(segment)));
-            }
-          });
-    }
-  }
-
   public Sinks sinks() {
     return writers::get;
   }
 
-  /** Ends the writing, and tells into how many parts to divide the rows: a power of two. */
-  public int finish() {
+  /** Ends the writing, if it has not ended yet. */
+  public void finish() {
+    if (!finished) {
+      finished = true;
+      List<Writer> all = writers.all();
+      execution.share(all.size(), (_, piece) -> all.get(piece).finish());
+    }
+  }
+
+  /** Into how many parts to divide the rows: a power of two. */
+  int partCount() {
     List<Writer> all = writers.all();
-    execution.share(all.size(), (_, piece) -> all.get(piece).finish());
     if (keys.length == 0) {
       return 1;
+    }
+    if (depth > 0) {
+      return FINER_PARTS;
     }
     if (all.stream().anyMatch(writer -> writer.file.isUsed())) {
       return BUCKETS;
@@ -94,36 +92,91 @@ public final class Partitions implements AutoCloseable {
     return Math.clamp(Long.highestOneBit(2 * rows / ROWS_PER_PART), 1, BUCKETS);
   }
 
-  /** Sends one of so many parts, and tells whether the sink wants more. */
-  public boolean read(int part, int parts, Sink sink) {
-    int first = part * (BUCKETS / parts);
-    int end = first + BUCKETS / parts;
-    for (Writer writer : writers.all()) {
-      for (List<SpillFile.Chunk> chunks : writer.spilled.subList(first, end)) {
-        if (!writer.file.sendTo(chunks, sink)) {
-          return false;
-        }
-      }
-      if (!writer.kept.send(first, end, sink)) {
-        return false;
-      }
-    }
-    return true;
+  Part part(int number, int parts) {
+    return new Part(number * (BUCKETS / parts), (number + 1) * (BUCKETS / parts));
   }
 
-  /** One part as a whole, with room reserved for it and for so many more bytes a row. */
-  public Rows load(int part, int parts, Memory.Reservation reservation, int extraBytesPerRow) {
-    var buffer = new RowBuffer(kinds);
-    read(
-        part,
-        parts,
-        batch -> {
-          execution.checkFailure();
-          buffer.append(batch);
-          reservation.resize(buffer.retainedBytes() + (long) extraBytesPerRow * buffer.size());
-          return true;
-        });
-    return buffer.take();
+  /** The rows of some buckets. Any thread may read them, and they always come in the same order. */
+  public final class Part {
+    private final int first;
+    private final int end;
+
+    private Part(int first, int end) {
+      this.first = first;
+      this.end = end;
+    }
+
+    public long size() {
+      return writers.all().stream().mapToLong(writer -> writer.rowsIn(first, end)).sum();
+    }
+
+    /** Tells whether the sink wants more. */
+    public boolean sendTo(Sink sink) {
+      return writers.all().stream()
+          .allMatch(
+              writer ->
+                  writer.file.sendTo(writer.chunksOf(first, end), sink)
+                      && writer.kept.send(first, end, sink));
+    }
+
+    /** The same rows for threads to share: each piece sends its own to the sink it is given. */
+    public List<Predicate<Sink>> pieces() {
+      List<Predicate<Sink>> pieces = new ArrayList<>();
+      for (Writer writer : writers.all()) {
+        for (var chunks : Lists.partition(writer.chunksOf(first, end), CHUNKS_PER_PIECE)) {
+          pieces.add(sink -> writer.file.sendTo(chunks, sink));
+        }
+        Bucketed kept = writer.kept;
+        for (int at = kept.starts[first]; at < kept.starts[end]; at += Batch.CAPACITY) {
+          int from = at;
+          int to = Math.min(kept.starts[end], from + Batch.CAPACITY);
+          pieces.add(sink -> kept.rows.sendTo(kept.order, from, to, sink));
+        }
+      }
+      return pieces;
+    }
+
+    /**
+     * All rows, with room reserved for them and for so many more bytes a row; or the query fails.
+     */
+    public Rows load(Memory.Reservation reservation, int extraBytesPerRow) {
+      return requireNonNull(
+          loadWhile(
+              extraBytesPerRow,
+              bytes -> {
+                reservation.resize(bytes);
+                return true;
+              }));
+    }
+
+    /** The same, or null if they do not fit beside the parts that other segments work on. */
+    public @Nullable Rows tryLoad(Memory.Reservation reservation, int extraBytesPerRow) {
+      return loadWhile(
+          extraBytesPerRow,
+          bytes -> reservation.tryResizeForPart(bytes, execution.computeSegments()));
+    }
+
+    private @Nullable Rows loadWhile(int extraBytesPerRow, LongPredicate fits) {
+      var buffer = new RowBuffer(kinds);
+      long extraBytes = extraBytesPerRow * size();
+      Sink loading =
+          batch -> {
+            buffer.append(batch);
+            return fits.test(buffer.retainedBytes() + extraBytes);
+          };
+      return sendTo(execution.checking(loading)) ? buffer.take() : null;
+    }
+
+    /** A part that is one of many, and yet has most of the rows, has them for one key's sake. */
+    boolean isDivisible() {
+      return keys.length > 0
+          && (end - first > BUCKETS / FINER_PARTS || 2 * size() <= new Part(0, BUCKETS).size());
+    }
+
+    /** Empty partitions that would divide these rows by another hash. */
+    Partitions finerPartitions() {
+      return new Partitions(execution, owner, kinds, keys, depth + 1);
+    }
   }
 
   @Override
@@ -144,6 +197,7 @@ public final class Partitions implements AutoCloseable {
     final List<List<SpillFile.Chunk>> spilled =
         Stream.<List<SpillFile.Chunk>>generate(ArrayList::new).limit(BUCKETS).toList();
     final long[] hashes = new long[Batch.CAPACITY];
+    final long[] spilledRows = new long[BUCKETS];
     byte[] buckets = new byte[Batch.CAPACITY];
     Bucketed kept = new Bucketed(buffer.take(), buckets);
 
@@ -154,8 +208,12 @@ public final class Partitions implements AutoCloseable {
         buckets = Arrays.copyOf(buckets, 2 * buckets.length);
       }
       Hashes.ofRows(batch, keys, hashes);
+      for (int i = 0; depth > 0 && i < batch.size(); i++) {
+        hashes[i] = Hashes.mix(hashes[i] + depth);
+      }
+      int mask = BUCKETS - (depth > 0 ? BUCKETS / FINER_PARTS : 1);
       for (int i = 0, count = batch.size(); i < count; i++) {
-        buckets[start + i] = (byte) ((hashes[i] >>> 40) & (BUCKETS - 1));
+        buckets[start + i] = (byte) ((hashes[i] >>> 40) & mask);
       }
       buffer.append(batch);
       if (!reservation.tryResize(
@@ -169,8 +227,17 @@ public final class Partitions implements AutoCloseable {
       var bucketed = new Bucketed(buffer.take(), buckets);
       for (int bucket = 0; bucket < BUCKETS; bucket++) {
         bucketed.send(bucket, bucket + 1, file.appendingTo(spilled.get(bucket)));
+        spilledRows[bucket] += bucketed.starts[bucket + 1] - bucketed.starts[bucket];
       }
       reservation.resize(0);
+    }
+
+    long rowsIn(int first, int end) {
+      return Arrays.stream(spilledRows, first, end).sum() + kept.starts[end] - kept.starts[first];
+    }
+
+    List<SpillFile.Chunk> chunksOf(int first, int end) {
+      return spilled.subList(first, end).stream().flatMap(List::stream).toList();
     }
 
     boolean finish() {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -81,20 +82,23 @@ public final class Execution {
 
   /**
    * Runs each of so many pieces of work once, on the segment that is free next, until one says
-   * stop.
+   * stop. Tells whether none did.
    */
-  public void share(int pieces, Piece work) {
+  public boolean share(int pieces, Piece work) {
     var next = new AtomicInteger();
+    var stopped = new AtomicBoolean();
     parallel(
         Math.min(pieces, computeSegments()),
         segment -> {
           for (int piece = next.getAndIncrement(); piece < pieces; piece = next.getAndIncrement()) {
             checkFailure();
             if (!work.run(segment, piece)) {
+              stopped.set(true);
               next.set(pieces);
             }
           }
         });
+    return !stopped.get();
   }
 
   /** One of several independent pieces of work. */

@@ -70,12 +70,25 @@ public final class Memory implements AutoCloseable {
 
     /** Holds so much from now on, or returns false: it is time to spill. */
     public boolean tryResize(long bytes) {
+      return tryResizeWithin(bytes, limit);
+    }
+
+    /**
+     * The same, for one of so many parts of spilled rows that are worked on at once. Together they
+     * get half the limit whatever other operators hold, or they could be left with next to nothing.
+     */
+    public boolean tryResizeForPart(long bytes, int parts) {
+      return tryResizeWithin(
+          bytes, bytes <= limit / 2 / parts ? UNSPILLABLE_MULTIPLE * limit : limit);
+    }
+
+    private boolean tryResizeWithin(long bytes, long queryLimit) {
       if (bytes <= limit / NOT_WORTH_SPILLING_DIVISOR) {
         resize(bytes);
         return true;
       }
       // A quarter of the pool stays free for what cannot be spilled.
-      return resizeWithin(bytes, limit, pool.capacity() - pool.capacity() / 4);
+      return resizeWithin(bytes, queryLimit, pool.capacity() - pool.capacity() / 4);
     }
 
     /** Holds so much from now on, or fails the query. */

@@ -32,7 +32,16 @@ class SpillTest {
              CASE WHEN g % 5 = 0 THEN round(g / 3.0, 22) ELSE g END AS n,
              CASE WHEN g % 17 > 0 THEN md5((g + 20000)::text) END COLLATE "C" AS t
       FROM generate_series(1, 50000) AS g;
+      CREATE TABLE skewed WITH (autovacuum_enabled = off) AS
+      SELECT g AS id, CASE WHEN g % 10 > 1 THEN 1 WHEN g % 10 = 1 THEN g END AS k,
+             md5(g::text) COLLATE "C" AS t
+      FROM generate_series(1, 60000) AS g;
+      CREATE TABLE few WITH (autovacuum_enabled = off) AS
+      SELECT g * 601 AS id, nullif(g % 3 * 10 + 1, 21) AS k, md5(g::text) COLLATE "C" AS t
+      FROM generate_series(1, 120) AS g;
       ANALYZE;
+      UPDATE pg_class SET reltuples = 100 WHERE relname = 'skewed';
+      UPDATE pg_class SET reltuples = 100000 WHERE relname = 'few';
       """;
 
   private static TestCluster cluster;
@@ -71,6 +80,25 @@ class SpillTest {
       })
   void joins(String sql) throws SQLException {
     assertSpillsAndAgrees(sql);
+  }
+
+  /** The small side is estimated to be huge, so that the large one is built. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT count(*), max(s.t), sum(f.id) FROM few f JOIN skewed s ON %s",
+        "SELECT count(*), count(s.t), sum(f.id) FROM few f LEFT JOIN skewed s ON %s",
+        "SELECT count(*), max(s.t), sum(f.id) FROM few f RIGHT JOIN skewed s ON %s",
+        "SELECT id FROM few f WHERE EXISTS (SELECT FROM skewed s WHERE %s)",
+        "SELECT id FROM few f WHERE NOT EXISTS (SELECT FROM skewed s WHERE %s)",
+        "SELECT id, EXISTS (SELECT FROM skewed s WHERE %s) FROM few f",
+        "SELECT count(*), max(t) FROM skewed s WHERE EXISTS (SELECT FROM few f WHERE %s)",
+        "SELECT count(*), max(t) FROM skewed s WHERE NOT EXISTS (SELECT FROM few f WHERE %s)"
+      })
+  void joinsThatKeysCannotDivide(String sql) throws SQLException {
+    String near = "s.id BETWEEN f.id AND f.id + 9 AND s.t > f.t";
+    assertSpillsAndAgrees(sql.formatted("s.k = f.k AND " + near));
+    assertSpillsAndAgrees(sql.formatted(near));
   }
 
   @ParameterizedTest

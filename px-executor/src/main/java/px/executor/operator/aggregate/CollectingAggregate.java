@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import px.executor.hash.KeyTable;
 import px.executor.rows.Channels;
-import px.executor.rows.Partitions;
 import px.executor.rows.Rows;
+import px.executor.rows.WholeParts;
 import px.executor.run.Execution;
 import px.executor.run.Producer;
 import px.executor.run.Sinks;
@@ -35,8 +35,8 @@ final class CollectingAggregate implements Producer {
 
   @Override
   public void run(Sinks sinks) {
-    Partitions.process(
-        execution, plan, input, plan.keys(), WORKING_BYTES_PER_ROW, this::aggregate, sinks);
+    new WholeParts(execution, WORKING_BYTES_PER_ROW, this::aggregate, sinks)
+        .run(plan, input, plan.keys());
   }
 
   private Rows aggregate(Rows rows) {

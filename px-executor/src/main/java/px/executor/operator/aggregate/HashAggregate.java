@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import px.executor.rows.PartByPart;
 import px.executor.rows.Partitions;
 import px.executor.rows.Rows;
 import px.executor.run.Execution;
@@ -98,19 +99,42 @@ public final class HashAggregate implements Producer {
   }
 
   private void mergePartitions(Partitions aside, Sinks sinks) {
-    if (partial) {
-      return;
+    if (!partial) {
+      PartByPart.run(execution, List.of(aside), new PartMerger(sinks));
     }
-    int parts = aside.finish();
-    execution.share(
-        parts,
-        (segment, part) -> {
-          var groups = new Groups(plan);
-          try (var reservation = execution.memory().reserve()) {
-            aside.read(part, parts, merging(groups, reservation));
-            return groups.results().sendTo(sinks.of(segment));
-          }
-        });
+  }
+
+  private final class PartMerger implements PartByPart.Work {
+    final Sinks sinks;
+
+    PartMerger(Sinks sinks) {
+      this.sinks = sinks;
+    }
+
+    @Override
+    public PartByPart.Outcome attempt(int segment, List<Partitions.Part> part) {
+      var groups = new Groups(plan);
+      try (var reservation = execution.memory().reserve()) {
+        Sink whileItFits =
+            results -> {
+              groups.merge(results);
+              return reservation.tryResizeForPart(
+                  groups.retainedBytes(), execution.computeSegments());
+            };
+        return part.getFirst().sendTo(execution.checking(whileItFits))
+            ? PartByPart.Outcome.of(groups.results().sendTo(sinks.of(segment)))
+            : PartByPart.Outcome.TOO_LARGE;
+      }
+    }
+
+    @Override
+    public boolean runIndivisible(List<Partitions.Part> part) {
+      var groups = new Groups(plan);
+      try (var reservation = execution.memory().reserve()) {
+        part.getFirst().sendTo(merging(groups, reservation));
+        return groups.results().sendTo(sinks.of(0));
+      }
+    }
   }
 
   private Sink merging(Groups groups, Memory.Reservation reservation) {

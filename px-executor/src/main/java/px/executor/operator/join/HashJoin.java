@@ -2,7 +2,11 @@ package px.executor.operator.join;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import px.executor.expression.Condition;
+import px.executor.expression.ExpressionCompiler;
 import px.executor.rows.Channels;
+import px.executor.rows.PartByPart;
 import px.executor.rows.Partitions;
 import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
@@ -17,6 +21,8 @@ import px.executor.run.Sinks;
 import px.executor.vector.Batch;
 import px.executor.vector.LazyBatch;
 import px.executor.vector.Vector;
+import px.plan.Column;
+import px.plan.Exprs;
 import px.plan.JoinKind;
 import px.plan.Kind;
 import px.plan.Plan;
@@ -24,7 +30,8 @@ import px.plan.ProcessReport;
 
 /**
  * Builds a table of the right side and probes it with the left. If the right side outgrows its
- * memory, both sides are partitioned by key, and joined a part at a time.
+ * memory, both sides are partitioned by key, and joined a part at a time; what keys cannot divide
+ * is joined in {@link Rounds}.
  */
 public final class HashJoin implements Producer {
   private final Plan.Join plan;
@@ -32,6 +39,7 @@ public final class HashJoin implements Producer {
   private final Producer right;
   private final Execution execution;
   private final RowBuffer buffer;
+  private final PerSegment<Condition> conditions;
   private volatile boolean partitioned;
   private volatile boolean hasRows;
   private volatile boolean hasNullKey;
@@ -50,6 +58,11 @@ public final class HashJoin implements Producer {
     this.right = right;
     this.execution = execution;
     this.buffer = new RowBuffer(LazyBatch.kindsOf(plan.right().outputs()));
+    List<Column> both =
+        Stream.concat(plan.left().outputs().stream(), plan.right().outputs().stream()).toList();
+    this.conditions =
+        new PerSegment<>(
+            execution, _ -> ExpressionCompiler.of(both, execution).condition(plan.condition()));
   }
 
   static int[] leftKeys(Plan.Join plan) {
@@ -93,9 +106,7 @@ public final class HashJoin implements Producer {
       if (!partitioned) {
         buffer.append(batch);
         long bytes = buffer.retainedBytes() + (long) JoinTable.BYTES_PER_ROW * buffer.size();
-        if (plan.keys().isEmpty()) {
-          reservation.resize(bytes);
-        } else if (!reservation.tryResize(bytes)) {
+        if (!reservation.tryResize(bytes)) {
           partitioned = true;
           reservation.resize(0);
           buffer.take().sendTo(parts.of(segment));
@@ -107,38 +118,61 @@ public final class HashJoin implements Producer {
   }
 
   private void joinWhole(JoinTable table, Sinks sinks) {
-    var probes = new PerSegment<>(execution, segment -> probe(table, sinks.of(segment)));
+    var probes = new PerSegment<>(execution, segment -> probe(table, segment, sinks.of(segment)));
     left.run(plan.kind().keepsUnmatchedLeft() ? List.of() : table.keyFilters(), probes::get);
-    sendBuildRows(table, sinks);
+    buildRows(table).sendInParallel(execution, segment -> withNullLeft(sinks.of(segment)));
   }
 
   private void joinByParts(Partitions rightParts, Sinks sinks) {
     try (var leftParts =
         new Partitions(execution, plan, LazyBatch.kindsOf(plan.left().outputs()), leftKeys(plan))) {
-      int parts = rightParts.finish();
+      // Ending the right side first frees its memory for the left.
+      rightParts.finish();
       left.run(List.of(), leftParts.sinks());
-      leftParts.finish();
-      execution.share(
-          parts,
-          (segment, part) -> {
-            try (var reservation = execution.memory().reserve()) {
-              var table =
-                  new JoinTable(
-                      plan, rightParts.load(part, parts, reservation, JoinTable.BYTES_PER_ROW));
-              Sink sink = sinks.of(segment);
-              return leftParts.read(part, parts, probe(table, sink))
-                  && buildRows(table).sendTo(withNullLeft(sink));
-            }
-          });
+      PartByPart.run(execution, List.of(rightParts, leftParts), new PartJoiner(sinks));
     }
   }
 
-  private Probe probe(JoinTable table, Sink sink) {
-    return new Probe(plan, table, new Probe.BuildSummary(hasRows, hasNullKey), sink, execution);
+  private final class PartJoiner implements PartByPart.Work, Rounds.Joiner {
+    final Sinks sinks;
+
+    PartJoiner(Sinks sinks) {
+      this.sinks = sinks;
+    }
+
+    @Override
+    public PartByPart.Outcome attempt(int segment, List<Partitions.Part> part) {
+      try (var reservation = execution.memory().reserve()) {
+        Rows rows = part.getFirst().tryLoad(reservation, JoinTable.BYTES_PER_ROW);
+        if (rows == null) {
+          return PartByPart.Outcome.TOO_LARGE;
+        }
+        var table = new JoinTable(plan, rows);
+        return PartByPart.Outcome.of(
+            part.getLast().sendTo(probeOf(table, segment)) && sendBuildRows(table, segment));
+      }
+    }
+
+    @Override
+    public boolean runIndivisible(List<Partitions.Part> part) {
+      return new Rounds(plan, execution, this, part.getLast()).run(part.getFirst());
+    }
+
+    @Override
+    public Probe probeOf(JoinTable table, int segment) {
+      return probe(table, segment, sinks.of(segment));
+    }
+
+    @Override
+    public boolean sendBuildRows(JoinTable table, int segment) {
+      return buildRows(table).sendTo(withNullLeft(sinks.of(segment)));
+    }
   }
 
-  private void sendBuildRows(JoinTable table, Sinks sinks) {
-    buildRows(table).sendInParallel(execution, segment -> withNullLeft(sinks.of(segment)));
+  private Probe probe(JoinTable table, int segment, Sink sink) {
+    Condition condition = plan.condition().equals(Exprs.TRUE) ? null : conditions.get(segment);
+    var build = new Probe.BuildSummary(hasRows, hasNullKey);
+    return new Probe(plan, table, condition, build, sink, execution);
   }
 
   /** The rows of the right side that are output on their own, once probing has ended. */

@@ -1,11 +1,8 @@
 package px.executor.operator.join;
 
 import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import px.executor.expression.Condition;
-import px.executor.expression.ExpressionCompiler;
 import px.executor.hash.KeyEquality;
 import px.executor.rows.Channels;
 import px.executor.rows.SideBySide;
@@ -14,8 +11,6 @@ import px.executor.run.Sink;
 import px.executor.vector.Batch;
 import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
-import px.plan.Column;
-import px.plan.Exprs;
 import px.plan.Plan;
 
 /** Finds, for one thread, the pairs of a probe row and a build row that satisfy a join. */
@@ -43,7 +38,12 @@ final class Matcher {
   private final @Nullable Sink pairs;
 
   /** With a sink, it is sent every pair. */
-  Matcher(Plan.Join plan, JoinTable table, @Nullable Sink pairs, Execution execution) {
+  Matcher(
+      Plan.Join plan,
+      JoinTable table,
+      @Nullable Condition condition,
+      @Nullable Sink pairs,
+      Execution execution) {
     this.table = table;
     this.pairs = pairs;
     this.execution = execution;
@@ -53,12 +53,7 @@ final class Matcher {
     this.tracksProbeRows = firstMatchSuffices || plan.kind().keepsUnmatchedLeft();
     this.left = new Selection(LazyBatch.kindsOf(plan.left().outputs()));
     this.right = new Selection(LazyBatch.kindsOf(plan.right().outputs()));
-    List<Column> both =
-        Stream.concat(plan.left().outputs().stream(), plan.right().outputs().stream()).toList();
-    this.condition =
-        plan.condition().equals(Exprs.TRUE)
-            ? null
-            : ExpressionCompiler.of(both, execution).condition(plan.condition());
+    this.condition = condition;
   }
 
   /** Tells whether the sink wants more. */

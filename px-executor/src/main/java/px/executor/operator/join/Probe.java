@@ -1,6 +1,9 @@
 package px.executor.operator.join;
 
+import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import px.executor.expression.Condition;
 import px.executor.rows.SideBySide;
 import px.executor.run.Execution;
 import px.executor.run.Sink;
@@ -20,6 +23,7 @@ final class Probe implements Sink {
   private final Matcher matcher;
   private final BuildSummary build;
   private final Sink sink;
+  private final Execution execution;
   private final Selection selection;
   private final NullBatch noRight;
   private final int[] rows = new int[Batch.CAPACITY];
@@ -28,14 +32,22 @@ final class Probe implements Sink {
   /** What {@code IN} needs to know of the whole build side, of which a table may hold a part. */
   record BuildSummary(boolean hasRows, boolean hasNullKey) {}
 
-  Probe(Plan.Join plan, JoinTable table, BuildSummary build, Sink sink, Execution execution) {
+  Probe(
+      Plan.Join plan,
+      JoinTable table,
+      @Nullable Condition condition,
+      BuildSummary build,
+      Sink sink,
+      Execution execution) {
     this.plan = plan;
     this.build = build;
     this.sink = sink;
+    this.execution = execution;
     this.matcher =
         new Matcher(
             plan,
             table,
+            condition,
             plan.kind().outputsLeft() && plan.kind().outputsRight() ? sink : null,
             execution);
     this.selection = new Selection(LazyBatch.kindsOf(plan.left().outputs()));
@@ -44,18 +56,46 @@ final class Probe implements Sink {
 
   @Override
   public boolean accept(Batch batch) {
-    return matcher.match(batch)
-        && switch (plan.kind()) {
-          case INNER, RIGHT, RIGHT_SEMI, RIGHT_ANTI, RIGHT_MARK -> true;
-          case SEMI -> send(select(batch, true));
-          case ANTI -> send(select(batch, false));
-          case LEFT, FULL -> {
-            Batch unmatched = select(batch, false);
-            yield send(new SideBySide(unmatched, noRight.of(unmatched.size())));
-          }
-          case MARK, NULL_AWARE_MARK ->
-              send(new SideBySide(batch, Batch.of(List.of(marks(batch)), batch.size())));
-        };
+    return matcher.match(batch) && sendVerdicts(batch);
+  }
+
+  /**
+   * A sink for left rows that meet several tables, always in the same order.
+   *
+   * @param matchedBefore by their position, which of them matched in an earlier table
+   */
+  Sink inRound(BitSet matchedBefore, boolean last) {
+    return new Sink() {
+      private int position;
+
+      @Override
+      public boolean accept(Batch batch) {
+        execution.checkFailure();
+        if (!matcher.match(batch)) {
+          return false;
+        }
+        for (int row = 0; row < batch.size(); row++, position++) {
+          matcher.matched[row] |= matchedBefore.get(position);
+          matchedBefore.set(position, matcher.matched[row]);
+        }
+        return !last || sendVerdicts(batch);
+      }
+    };
+  }
+
+  /** Sends the left rows that are output for having a match, or for having none. */
+  private boolean sendVerdicts(Batch batch) {
+    return switch (plan.kind()) {
+      case INNER, RIGHT, RIGHT_SEMI, RIGHT_ANTI, RIGHT_MARK -> true;
+      case SEMI -> send(select(batch, true));
+      case ANTI -> send(select(batch, false));
+      case LEFT, FULL -> {
+        Batch unmatched = select(batch, false);
+        yield send(new SideBySide(unmatched, noRight.of(unmatched.size())));
+      }
+      case MARK, NULL_AWARE_MARK ->
+          send(new SideBySide(batch, Batch.of(List.of(marks(batch)), batch.size())));
+    };
   }
 
   private boolean send(Batch batch) {

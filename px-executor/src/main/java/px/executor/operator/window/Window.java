@@ -3,8 +3,8 @@ package px.executor.operator.window;
 import java.util.ArrayList;
 import java.util.List;
 import px.executor.operator.sort.Sorter;
-import px.executor.rows.Partitions;
 import px.executor.rows.Rows;
+import px.executor.rows.WholeParts;
 import px.executor.run.Execution;
 import px.executor.run.Producer;
 import px.executor.run.Sinks;
@@ -28,8 +28,8 @@ public final class Window implements Producer {
 
   @Override
   public void run(Sinks sinks) {
-    Partitions.process(
-        execution, plan, input, plan.partition(), WORKING_BYTES_PER_ROW, this::compute, sinks);
+    new WholeParts(execution, WORKING_BYTES_PER_ROW, this::compute, sinks)
+        .run(plan, input, plan.partition());
   }
 
   private Rows compute(Rows unsorted) {
