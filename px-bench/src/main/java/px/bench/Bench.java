@@ -3,6 +3,7 @@ package px.bench;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -165,6 +166,62 @@ public final class Bench {
     return report.finish();
   }
 
+  @Command(description = "Long queries on two nodes against one, each pinned to a core.")
+  int scaling(
+      @Mixin Common common,
+      @Mixin LocalNodes cluster,
+      @Option(names = "--cache-off", description = "TPC-H's queries, read from the replicas.")
+          boolean cacheOff,
+      @Option(names = "--straggler", description = "Another process shares the second core.")
+          boolean straggler)
+      throws Exception {
+    Run run = prepare(common);
+    if (!cacheOff) {
+      run = run.with(chosen(common, Scaling.LONG_WHEN_WARM));
+    }
+    new Scaling(run, cluster.pin(), straggler).measure(!cacheOff);
+    return report.finish();
+  }
+
+  @Command(description = "Under auto: how soon work leaves a pinned node that is loaded.")
+  int shift(
+      @Mixin Common common,
+      @Mixin LocalNodes cluster,
+      @Option(names = "--clients", defaultValue = "1", description = "How many (1).") int clients)
+      throws Exception {
+    LocalNodes.Pinned loaded = cluster.pin().getLast();
+    try (var elasticity = new Elasticity(prepare(common))) {
+      elasticity.shift(loaded, clients);
+    }
+    return report.finish();
+  }
+
+  @Command(description = "Under auto: errors, and each client's share, with many clients.")
+  int crowd(
+      @Mixin Common common,
+      @Option(names = "--clients", defaultValue = "50", description = "How many (50).") int clients,
+      @Option(names = "--seconds", defaultValue = "20", description = "How long (20).") int seconds)
+      throws Exception {
+    try (var elasticity = new Elasticity(prepare(common))) {
+      elasticity.crowd(clients, Duration.ofSeconds(seconds));
+    }
+    return report.finish();
+  }
+
+  @Command(description = "A replica is added and removed under load.")
+  int membership(
+      @Mixin Common common,
+      @Mixin LocalNodes cluster,
+      @Option(names = "--clients", defaultValue = "2", description = "How many (2).") int clients,
+      @Option(names = "--policy", defaultValue = "multi_nodes", description = "Or auto.")
+          String policy)
+      throws Exception {
+    try (var elasticity = new Elasticity(prepare(common))) {
+      elasticity.membership(cluster, clients, policy);
+    }
+    return report.finish();
+  }
+
   @Command(description = "pgbench -S through px, beside PgBouncer and the primary itself.")
   int relay(
       @Option(names = "--clients", defaultValue = "8", description = "How many (8).") int clients,
@@ -216,7 +273,7 @@ public final class Bench {
 
   @Command(description = "Only print the TPC-H queries, with the validation constants.")
   void queries(@Mixin Common common) {
-    chosen(common, new Workload.Tpch(common.scale))
+    chosen(common, new Workload.Tpch(common.scale).queries())
         .forEach(query -> report.line("-- %s\n%s;\n".formatted(query.name(), query.sql(0))));
   }
 
@@ -242,7 +299,7 @@ public final class Bench {
     if (common.runs < 1 || common.seed < 0) {
       throw new IllegalArgumentException("--runs must be at least 1, and --seed at least 0");
     }
-    List<Query> queries = chosen(common, workload);
+    List<Query> queries = chosen(common, workload.queries());
     Target target = common.target(workload.database());
     workload.ensureLoaded(target, progress);
     try (JdbcClient primary = target.primary()) {
@@ -258,8 +315,7 @@ public final class Bench {
     return new Run(target, queries, common.runs, common.warmups, common.seed, progress, report);
   }
 
-  private static List<Query> chosen(Common common, Workload workload) {
-    List<Query> all = workload.queries();
+  private static List<Query> chosen(Common common, List<Query> all) {
     if (common.queries.stream().anyMatch(number -> number < 1 || number > all.size())) {
       throw new IllegalArgumentException("the queries are numbered from 1 to " + all.size());
     }

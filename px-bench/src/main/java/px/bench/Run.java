@@ -25,6 +25,10 @@ record Run(
     int seed,
     Progress progress,
     Report report) {
+  Run with(List<Query> others) {
+    return new Run(target, others, runs, warmups, seed, progress, report);
+  }
+
   /** The variants to time. */
   List<Integer> variants() {
     return IntStream.rangeClosed(1, runs).mapToObj(run -> seed + run).toList();

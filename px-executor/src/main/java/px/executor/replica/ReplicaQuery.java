@@ -3,15 +3,18 @@ package px.executor.replica;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.IntSupplier;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import px.catalog.connect.Sql;
 import px.catalog.snapshot.Lease;
 import px.catalog.snapshot.QuerySnapshot;
 import px.catalog.snapshot.SnapshotReader;
+import px.executor.run.Backlog;
+import px.executor.run.BlockRange;
 import px.executor.run.Execution;
 import px.executor.run.Granules;
 import px.executor.run.Producer;
@@ -70,40 +73,51 @@ public final class ReplicaQuery implements Producer {
     int most = Math.ceilDiv(Math.ceilDiv(blocks, granules.nodes()), granules.blocksPerGranule());
     if (query.wholeTables().isEmpty()) {
       int pieces = Math.min(most, PIECES_PER_SEGMENT * execution.segments());
-      runPieces(granules.sharedPieces(query, pieces), pieces, sinks);
+      runPieces(pieces, new AnyNode(), sinks);
     } else {
       // Each statement reads the other tables again, so a join gets as few as keep the cores busy.
       // The nodes may all be on this host.
       int cores = Math.ceilDiv(Runtime.getRuntime().availableProcessors(), granules.nodes());
       int pieces = Math.min(most, Math.min(cores, execution.segments()));
-      runPieces(granules.ownPieces(pieces), pieces, sinks);
+      runPieces(pieces, null, sinks);
     }
   }
 
-  private void runPieces(IntSupplier pieces, int perNode, Sinks sinks) {
-    int total = perNode * execution.services().granules().nodes();
-    // Under a LIMIT the first piece is often enough, and the others would start for nothing.
-    if (Limits.mayStopEarly(query, execution) && !runPiece(pieces.getAsInt(), total, sinks.of(0))) {
-      return;
-    }
-    var more = new AtomicBoolean(true);
-    execution.parallel(
-        perNode,
-        segment -> {
-          while (more.get()) {
-            if (!runPiece(pieces.getAsInt(), total, sinks.of(segment))) {
-              more.set(false);
-            }
-          }
-        });
-  }
-
-  /** Tells whether to go on to another. */
-  private boolean runPiece(int piece, int total, Sink sink) {
+  private void runPieces(int perNode, @Nullable AnyNode trade, Sinks sinks) {
+    Granules granules = execution.services().granules();
     long blocks = table(query.driver()).blocks();
-    int first = (int) (blocks * piece / total);
-    int end = (int) (blocks * (piece + 1) / total);
-    return piece >= 0 && (first == end || runRange(first, end, sink));
+    int total = perNode * granules.nodes();
+    List<BlockRange> pieces = new ArrayList<>();
+    for (int i = granules.node() * perNode; i < (granules.node() + 1) * perNode; i++) {
+      pieces.add(
+          new BlockRange(
+              query.driver(), (int) (blocks * i / total), (int) (blocks * (i + 1) / total)));
+    }
+    Backlog.Work<BlockRange> work =
+        (segment, piece) ->
+            piece.first() == piece.end() || runRange(piece.first(), piece.end(), sinks.of(segment));
+    // Under a LIMIT the first piece is often enough, and the others would start for nothing.
+    if (!Limits.mayStopEarly(query, execution) || work.run(0, pieces.removeFirst())) {
+      new Backlog<>(pieces, trade).run(query, execution, execution.segments(), work);
+    }
+  }
+
+  /** Every replica computes a range at the same cost. */
+  private static final class AnyNode implements Backlog.Trade<BlockRange> {
+    @Override
+    public Optional<BlockRange> blocksOf(BlockRange piece) {
+      return Optional.of(piece);
+    }
+
+    @Override
+    public BlockRange pieceOf(BlockRange blocks) {
+      return blocks;
+    }
+
+    @Override
+    public long surchargeNanos() {
+      return 0;
+    }
   }
 
   private boolean runRange(int first, int end, Sink sink) {

@@ -1,7 +1,6 @@
 package px.executor.run;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntSupplier;
+import java.util.Optional;
 import px.plan.Plan;
 
 /** Which runs of heap blocks this node reads in a partial scan. */
@@ -17,22 +16,20 @@ public interface Granules {
   int nodes();
 
   /**
-   * Hands out this node's pieces of some work, then -1. Node {@code n} has the pieces from {@code n
-   * * perNode} on. Any thread may ask.
+   * An idle node's offer to do a piece for another.
+   *
+   * @param nanos how long that would take it
+   * @param costsMore whether it would spend more CPU on the piece than its home does
    */
-  default IntSupplier ownPieces(int perNode) {
-    var taken = new AtomicInteger();
-    return () -> {
-      int piece = taken.getAndIncrement();
-      return piece < perNode ? node() * perNode + piece : -1;
-    };
+  record Bid(long nanos, boolean costsMore) {}
+
+  /** Lets the other nodes bid for the operator's pieces, and tells whether any could. */
+  default boolean share(Plan operator, Backlog<?> backlog) {
+    return false;
   }
 
-  /**
-   * As {@link #ownPieces}, but a node that runs out may take over those of a slower one. That pays
-   * for work that no cache holds. Every node must give the same count.
-   */
-  default IntSupplier sharedPieces(Plan operator, int perNode) {
-    return ownPieces(perNode);
+  /** A piece that a slower node has given up, and that this one must now do. */
+  default Optional<BlockRange> takeOver(Plan operator, Bid bid) {
+    return Optional.empty();
   }
 }

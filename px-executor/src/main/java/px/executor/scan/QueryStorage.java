@@ -99,6 +99,14 @@ public final class QueryStorage implements Tables, AutoCloseable {
     }
   }
 
+  /**
+   * Whether a scan may read blocks that {@link #prepare} did not foresee: no row has gone out by
+   * then, or the transactions are open in any case.
+   */
+  boolean mayConnectLate(Execution execution) {
+    return !usesCache || !streams(execution.plan().query().root());
+  }
+
   /** Whether a row may come out before every table has been read. */
   private static boolean streams(Plan plan) {
     return switch (plan) {

@@ -3,6 +3,7 @@ package px.executor.scan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
@@ -12,9 +13,12 @@ import px.catalog.snapshot.Lease;
 import px.executor.cache.Coverage;
 import px.executor.cache.FieldKey;
 import px.executor.cache.Granule;
+import px.executor.cache.Layer;
 import px.executor.cache.StoredColumn;
 import px.executor.cache.Wanted;
 import px.executor.replica.Limits;
+import px.executor.run.Backlog;
+import px.executor.run.BlockRange;
 import px.executor.run.Execution;
 import px.executor.run.KeyFilter;
 import px.executor.run.PerSegment;
@@ -35,6 +39,9 @@ final class TableScan implements Producer {
 
   /** Read by themselves under a LIMIT, before a whole granule is loaded. */
   private static final int TRIAL_BLOCKS = 2;
+
+  /** What reading a block from PostgreSQL costs over finding it cached, on the safe side. */
+  private static final long READ_NANOS_PER_BLOCK = 100_000;
 
   private final Plan.Scan scan;
   private final List<Share> shares;
@@ -58,6 +65,9 @@ final class TableScan implements Producer {
   @SuppressWarnings("ArrayRecordComponent")
   private record Unsettled(Leaf leaf, int[] blocks) implements Piece {}
 
+  /** Settled blocks of a granule whose home is slower. This node does not cache them. */
+  private record TakenOver(Leaf leaf, int first, int end) implements Piece {}
+
   TableScan(Plan.Scan scan, List<KeyFilter> keyFilters, QueryStorage storage, Execution execution) {
     this.scan = scan;
     this.shares = storage.shares(scan, execution);
@@ -80,16 +90,12 @@ final class TableScan implements Producer {
           && !tryFirstBlocks(pieces, segments.get(0))) {
         return;
       }
-      var next = new AtomicInteger();
-      execution.parallel(
-          Math.min(pieces.size(), cold ? execution.segments() : execution.computeSegments()),
-          segment -> {
-            for (int i = next.getAndIncrement(); i < pieces.size(); i = next.getAndIncrement()) {
-              if (!segments.get(segment).run(pieces.get(i))) {
-                next.set(pieces.size());
-              }
-            }
-          });
+      new Backlog<>(pieces, scan.full() || !storage.mayConnectLate(execution) ? null : new Trade())
+          .run(
+              scan,
+              execution,
+              cold ? execution.segments() : execution.computeSegments(),
+              (segment, piece) -> segments.get(segment).run(piece));
     } finally {
       long fromCache = Math.max(0, servedBlocks.sum() - loadedBlocks.sum());
       execution.profile().count(scan, Counter.CACHE_BLOCKS, fromCache);
@@ -162,6 +168,31 @@ final class TableScan implements Producer {
     return segment.readDirectly(leaf, new Coverage(List.of(), leaf.wanted(whole.first, end), keys));
   }
 
+  /** A granule's home keeps what it has yet to cache, and reads its unsettled blocks itself. */
+  private final class Trade implements Backlog.Trade<Piece> {
+    @Override
+    public Optional<BlockRange> blocksOf(Piece piece) {
+      return piece instanceof Settled settled && (!storage.usesCache() || isCached(settled))
+          ? Optional.of(new BlockRange(settled.share.leaf().oid(), settled.first, settled.end))
+          : Optional.empty();
+    }
+
+    @Override
+    public Piece pieceOf(BlockRange blocks) {
+      Leaf leaf = shares.get(scan.leaves().indexOf(blocks.relation())).leaf();
+      return new TakenOver(leaf, blocks.first(), blocks.end());
+    }
+
+    @Override
+    public long surchargeNanos() {
+      return storage.usesCache() ? READ_NANOS_PER_BLOCK * blocksPerGranule() : 0;
+    }
+  }
+
+  private int blocksPerGranule() {
+    return execution.services().granules().blocksPerGranule();
+  }
+
   private final class Segment {
     private final Sink sink;
     private @Nullable Scanner scanner;
@@ -176,12 +207,18 @@ final class TableScan implements Producer {
       execution.checkFailure();
       return switch (piece) {
         case Unsettled(Leaf leaf, int[] blocks) -> direct().run(leaf.reader(), blocks, true);
-        case Settled settled -> {
-          Coverage coverage = cover(settled);
-          yield coverage.parts().stream().allMatch(this::scan)
-              && (coverage.isComplete() || readDirectly(settled.share.leaf(), coverage));
+        case Settled settled -> scanOrRead(settled.share.leaf(), cover(settled));
+        case TakenOver(Leaf leaf, int first, int end) -> {
+          List<Layer> layers =
+              storage.usesCache() ? leaf.granule(first / blocksPerGranule()).layers() : List.of();
+          yield scanOrRead(leaf, new Coverage(layers, leaf.wanted(first, end), keys));
         }
       };
+    }
+
+    private boolean scanOrRead(Leaf leaf, Coverage coverage) {
+      return coverage.parts().stream().allMatch(this::scan)
+          && (coverage.isComplete() || readDirectly(leaf, coverage));
     }
 
     private Coverage cover(Settled piece) {

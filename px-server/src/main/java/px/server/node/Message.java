@@ -7,6 +7,8 @@ import px.catalog.snapshot.ChangeReply;
 import px.catalog.snapshot.ChangeRequest;
 import px.catalog.snapshot.QuerySnapshot;
 import px.executor.cache.CacheSummary;
+import px.executor.run.BlockRange;
+import px.executor.run.Granules;
 import px.plan.SlicedPlan;
 
 /**
@@ -19,6 +21,7 @@ import px.plan.SlicedPlan;
  *              &lt;- AskChanges          answered by Changes, whenever the worker needs them
  *              &lt;- Ready               it holds every lock that it will need
  *              &lt;= rows                as streams beside the messages, and between workers
+ *              &lt;- TakeOver            it is idle; passed on to the others, and answered by GivenUp
  *   Stop       -&gt;                     if the query ends before the worker does
  *              &lt;- Finished            always, once its threads have ended
  * </pre>
@@ -79,11 +82,11 @@ public sealed interface Message {
 
   record Ready(long run) implements Message {}
 
-  /** A node wants a piece of the work of the operator at that position in the plan. */
-  record Claim(long run, int operator, int node, int perNode) implements Message {}
+  /** An idle node bids for a piece of the work of the operator at that position in the plan. */
+  record TakeOver(long run, int operator, Granules.Bid bid) implements Message {}
 
-  /** The piece; -1 if none is left. */
-  record Claimed(int piece) implements Message {}
+  /** The piece, which only the bidder will now read; null if no node would gain by it. */
+  record GivenUp(@Nullable BlockRange blocks) implements Message {}
 
   /** The query's snapshot was lost, so what it put in the cache cannot be trusted. */
   record Discard(QuerySnapshot snapshot) implements Message {}

@@ -48,7 +48,7 @@ final class Attempt {
   private final Set<Node> unready = ConcurrentHashMap.newKeySet();
   private final Set<Node> unfinished = ConcurrentHashMap.newKeySet();
   private final Map<Node, NodeReport> reports = new ConcurrentHashMap<>();
-  private final Map<Integer, Pieces> pieces = new ConcurrentHashMap<>();
+  private final TakeOvers takeOvers;
   private final CompletableFuture<Boolean> allReady = new CompletableFuture<>();
   private final CompletableFuture<Boolean> allFinished = new CompletableFuture<>();
   private final CountDownLatch processesLeft;
@@ -68,6 +68,7 @@ final class Attempt {
     this.release = release;
     this.onFailure = onFailure;
     this.processesLeft = new CountDownLatch(nodes.size() + 1);
+    this.takeOvers = new TakeOvers(nodes, start.plan().dop(), unfinished::contains, this::fail);
     unready.addAll(nodes);
     unfinished.addAll(nodes);
   }
@@ -169,10 +170,8 @@ final class Attempt {
     }
   }
 
-  int claim(Message.Claim claim) {
-    return pieces
-        .computeIfAbsent(claim.operator(), _ -> new Pieces(nodes.size(), claim.perNode()))
-        .claim(claim.node());
+  TakeOvers takeOvers() {
+    return takeOvers;
   }
 
   /** Has the workers drop whatever they may have cached for it. */

@@ -85,7 +85,8 @@ final class Dispatcher implements Endpoint.Listener {
   private Message answer(Link link, Message request) {
     return switch (request) {
       case Message.AskChanges ask -> new Message.Changes(snapshots.changes(ask.request()));
-      case Message.Claim claim -> new Message.Claimed(attempt(claim.run()).claim(claim));
+      case Message.TakeOver bid ->
+          attempt(bid.run()).takeOvers().find(registry.at(link).orElseThrow(), bid);
       case Message.Register offer -> new Message.Registered(register(link, offer).name());
       default -> throw new IllegalArgumentException("unexpected " + request.getClass());
     };

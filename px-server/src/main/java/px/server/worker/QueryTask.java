@@ -58,6 +58,7 @@ public final class QueryTask implements AutoCloseable {
   private final int position;
   private final List<Slice> slices;
   private final Exchange exchange;
+  private final HomeGranules granules;
   private final long startNanos = System.nanoTime();
   private final Map<Integer, NodeReport.Task> times = new ConcurrentHashMap<>();
   private final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
@@ -75,6 +76,7 @@ public final class QueryTask implements AutoCloseable {
     this.position =
         start.peers().stream().map(Message.Peer::process).toList().indexOf(endpoint.id());
     this.slices = all.stream().filter(slice -> slice.site() == site).toList();
+    this.granules = new HomeGranules(start, position, this::ask);
     this.exchange = endpoint.open(start.run());
     onFailure(exchange::fail);
   }
@@ -125,6 +127,10 @@ public final class QueryTask implements AutoCloseable {
     exchange.close();
   }
 
+  HomeGranules granules() {
+    return granules;
+  }
+
   boolean isFor(Link link) {
     return coordinator.equals(link);
   }
@@ -141,7 +147,6 @@ public final class QueryTask implements AutoCloseable {
                   engine
                       .storage()
                       .open(reader, start.useCache(), start.plan().settings(), memory)) {
-            var granules = new HomeGranules(start, position, this::claim);
             var services = new Execution.Services(storage, granules, storage.replica(), motions);
             var running = new Execution(start.plan(), services, memory);
             execution = running;
@@ -216,9 +221,8 @@ public final class QueryTask implements AutoCloseable {
     return links.stream().map(this::await).toList();
   }
 
-  private int claim(Message.Claim claim) {
-    byte[] reply = await(coordinator.request(MessageCodec.encode(claim)));
-    return ((Message.Claimed) MessageCodec.decode(reply)).piece();
+  private Message ask(Message request) {
+    return MessageCodec.decode(await(coordinator.request(MessageCodec.encode(request))));
   }
 
   /** Waits for another process, unless the query fails first. */

@@ -236,11 +236,22 @@ public final class Worker implements AutoCloseable {
     @Override
     public CompletableFuture<byte[]> onRequest(Link link, byte[] bytes) {
       return CompletableFuture.supplyAsync(
-          () -> {
-            engine.retire(((Message.Retire) MessageCodec.decode(bytes)).database());
-            return bytes;
-          },
+          () -> MessageCodec.encode(answer(MessageCodec.decode(bytes))),
           Thread::startVirtualThread);
+    }
+
+    private Message answer(Message request) {
+      return switch (request) {
+        case Message.Retire retire -> {
+          engine.retire(retire.database());
+          yield retire;
+        }
+        case Message.TakeOver bid -> {
+          QueryTask task = tasks.get(bid.run());
+          yield new Message.GivenUp(task == null ? null : task.granules().giveUp(bid).orElse(null));
+        }
+        default -> throw new IllegalArgumentException("unexpected " + request.getClass());
+      };
     }
 
     @Override

@@ -2,6 +2,7 @@ package px.server.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,6 +20,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import px.server.cluster.JavaProcess;
 import px.server.cluster.LocalCluster;
 import px.server.config.SecretFile;
@@ -29,7 +32,9 @@ import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 import px.server.worker.Worker;
 
-/** Nodes die, freeze, lag, come and go. Each test starts when the last one's damage has healed. */
+/**
+ * Nodes die, slow down, lag, come and go. Each test starts when the last one's damage has healed.
+ */
 class FaultsTest {
   private static final String BOTH = "node2,node3";
   private static final String NO_CACHE = "polar_px_use_cache = off";
@@ -119,6 +124,50 @@ class FaultsTest {
     } finally {
       replay(2, "resume");
       replay(3, "resume");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'count(*), sum(amount)', Replica SQL", "count(DISTINCT id), Partial Seq Scan"})
+  void anIdleNodeTakesOverFromOneThatIsHeldUp(String outputs, String operator) throws Exception {
+    String sql = "SELECT " + outputs + " FROM ledger";
+    String taken =
+        "SELECT coalesce(sum(replica_blocks + primary_blocks), 0) > 0.8 *"
+            + " pg_relation_size('ledger') / 8192 FROM polar_px_operators JOIN polar_px_queries"
+            + " USING (query_id) WHERE state = 'running'";
+    try (Connection connection = ledger.connect(NO_CACHE, "polar_px_dop_per_node = 1");
+        Connection watcher = cluster.connect(ledger.database())) {
+      assertThat(Sql.plan(connection, sql)).contains(operator);
+      replay(3, "pause");
+      Sql.execute(connection, "UPDATE ledger SET amount = amount WHERE id = 1");
+      var rows = new FutureTask<>(() -> Sql.rowsAsPx(connection, sql));
+      Thread.startVirtualThread(rows);
+      Await.until("node2 to read far more than half", () -> Sql.value(watcher, taken).equals("t"));
+      replay(3, "resume");
+      assertThat(rows.get()).isEqualTo(Sql.rows(watcher, sql));
+    } finally {
+      replay(3, "resume");
+    }
+  }
+
+  @Test
+  void underAutoWorkLeavesALoadedNodeAndComesBack() throws Exception {
+    long[] workers = new long[2];
+    for (int core = 0; core < 2; core++) {
+      workers[core] = local.processes().worker(2 + core).process().orElseThrow().pid();
+    }
+    Process load = new ProcessBuilder("sh", "-c", "while kill -0 $PPID; do :; done").start();
+    try (Connection connection = ledger.connect("polar_px_workers_policy = auto")) {
+      assumeTrue(pin(workers[0], "0") && pin(workers[1], "1"), "it takes two cores");
+      for (int loaded : List.of(0, 1, 0)) {
+        pin(load.pid(), String.valueOf(loaded));
+        String other = "node" + (3 - loaded);
+        Await.until("work to go to " + other, () -> Ledger.nodesOfTotal(connection).equals(other));
+      }
+    } finally {
+      load.destroy();
+      pin(workers[0], "0-1023");
+      pin(workers[1], "0-1023");
     }
   }
 
@@ -225,6 +274,11 @@ class FaultsTest {
       String state = "SELECT pg_get_wal_replay_pause_state()";
       Await.until("replay to obey", () -> !Sql.value(replica, state).equals("pause requested"));
     }
+  }
+
+  private static boolean pin(long pid, String cores) {
+    var taskset = new ProcessBuilder("taskset", "-apc", cores, String.valueOf(pid));
+    return TestCluster.run(taskset, "").status() == 0;
   }
 
   private static void signal(String name, Stream<ProcessHandle> processes) throws Exception {
