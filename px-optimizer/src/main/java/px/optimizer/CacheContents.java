@@ -17,6 +17,15 @@ public interface CacheContents {
    */
   double cachedShare(int relation, String source);
 
+  /** The same for whichever field is best cached, which is enough to count the rows. */
+  double cachedShare(int relation);
+
+  /** The share for which every node holds the field. */
+  double replicatedShare(int relation, String source);
+
+  /** What the fullest cache can take without evicting anything. */
+  long freeBytes();
+
   /** What each node's cache can hold; 0 if the query must not use it. */
   long capacityBytes();
 
@@ -25,6 +34,21 @@ public interface CacheContents {
     @Override
     public double cachedShare(int relation, String source) {
       return share;
+    }
+
+    @Override
+    public double cachedShare(int relation) {
+      return share;
+    }
+
+    @Override
+    public double replicatedShare(int relation, String source) {
+      return share;
+    }
+
+    @Override
+    public long freeBytes() {
+      return capacityBytes;
     }
   }
 }

@@ -77,7 +77,7 @@ public final class Optimizer {
    */
   public static OptimizedPlan optimize(QueryPlan bound, Columns columns, Environment environment) {
     RoundedFloats.refuse(bound, environment.catalog(), environment.settings());
-    Planning planning = new Planning(environment, columns, bound.shared());
+    Planning planning = new Planning(environment, columns, bound);
     Plan root = bound.root();
     for (Pass pass : PASSES) {
       root = pass.apply(root, planning);

@@ -1,5 +1,6 @@
 package px.optimizer;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,21 +26,22 @@ public final class Planning {
 
   private final Environment environment;
   private final Columns columns;
+  private final QueryPlan bound;
   private final Map<Integer, QueryPlan.Shared> shared = new HashMap<>();
   private final Facts facts;
   private final Estimator estimator;
   private List<String> nodeNames;
   private int nextSharedId = 1;
   private int copiedColumns;
-  private boolean decorrelated;
 
-  Planning(Environment environment, Columns columns, List<QueryPlan.Shared> definitions) {
+  Planning(Environment environment, Columns columns, QueryPlan bound) {
+    this.bound = bound;
     this.environment = environment;
     this.columns = columns;
     this.nodeNames = environment.nodes();
     this.facts = new Facts(environment.catalog(), id -> shared(id).plan());
     this.estimator = new Estimator(environment, id -> shared(id).plan());
-    definitions.forEach(this::define);
+    bound.shared().forEach(this::define);
   }
 
   public Environment environment() {
@@ -71,13 +73,16 @@ public final class Planning {
     nodeNames = List.of(nodeNames.get(Math.floorMod(seed, nodeNames.size())));
   }
 
-  /** Whether a subquery has become a join that computes its result for all outer values at once. */
-  public boolean isDecorrelated() {
-    return decorrelated;
+  /** The query as the binder gave it. */
+  public QueryPlan bound() {
+    return bound;
   }
 
-  public void noteDecorrelation() {
-    decorrelated = true;
+  /** The root, and each definition that it needs. */
+  public List<Plan> plans(Plan root) {
+    List<Plan> plans = new ArrayList<>(List.of(root));
+    sharedBelow(root).forEach(id -> plans.add(shared(id).plan()));
+    return plans;
   }
 
   public QueryPlan.Shared shared(int id) {

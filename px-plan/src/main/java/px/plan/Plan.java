@@ -181,7 +181,8 @@ public sealed interface Plan {
    *
    * @param fragments its text. With a {@code driver} there are two, and between them goes a
    *     condition on {@code driverAlias.ctid}: each node runs it for its own granules of that
-   *     relation. Otherwise there is one, which runs whole wherever the slice does.
+   *     relation. Otherwise there is one, which one of the nodes runs whole, and its rows keep
+   *     their order.
    * @param driver a relation's oid, or 0 for none
    * @param wholeTables the other relations that it reads
    * @param warms the scans that it stands in for, if the cache should fill with their fields

@@ -2,6 +2,7 @@ package px.executor.cache;
 
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,6 +38,16 @@ public final class CachedTable {
   public Granule granule(int number) {
     Granule granule = granules.get(number);
     return granule != null ? granule : granules.computeIfAbsent(number, _ -> new Granule(this));
+  }
+
+  /** Says that a query scans these fields, from the cache or not. */
+  public void noteUse(List<FieldKey> fields) {
+    FieldKey.orRows(fields).forEach(field -> cache.demand().noteUse(new TableField(this, field)));
+  }
+
+  /** Whether the cache has held some of the field, and so knows its size. */
+  public boolean hasMeasured(FieldKey field) {
+    return cache.demand().bytesPerBlock(new TableField(this, field)).isPresent();
   }
 
   /** Notes that reading these fields together raised an error, or came to too much. */

@@ -1,9 +1,13 @@
 package px.executor.cache;
 
+import static java.util.Objects.requireNonNull;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.collect.Maps;
 import com.google.common.primitives.Ints;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -25,6 +29,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p>The unit of eviction is one column of one granule. Caffeine's policy chooses, by frequency as
  * well as recency, so what one large scan brings in does not displace what is used again and again.
+ * Filling in the background goes by whole columns instead: see {@link #makeRoom}.
  */
 public final class ColumnCache implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ColumnCache.class);
@@ -34,7 +39,21 @@ public final class ColumnCache implements AutoCloseable {
 
   private static final int TYPICAL_SLOT_BYTES = 32 << 10;
 
+  /**
+   * Filling leaves the rest to changed blocks, and to the little that queries read for themselves.
+   */
+  private static final double MOST_FILLED = 0.9;
+
+  /**
+   * A column gives way only to one that is used so many times as much, or the two would take turns.
+   */
+  private static final double CLEARLY_MORE = 2;
+
+  /** What has been asked for only once evicts nothing. */
+  private static final double REPEATED = 1.25;
+
   private final long capacity;
+  private final Demand demand = new Demand();
   private final Map<Name, CachedTable> tables = new ConcurrentHashMap<>();
   private final Cache<Slot, Usage> slots;
   private final Queue<Slot> evicted = new ConcurrentLinkedQueue<>();
@@ -48,7 +67,11 @@ public final class ColumnCache implements AutoCloseable {
 
   private record Name(String database, int oid) {}
 
-  private record Slot(Granule granule, FieldKey field) {}
+  private record Slot(Granule granule, FieldKey field) {
+    TableField column() {
+      return new TableField(granule.table(), field);
+    }
+  }
 
   public ColumnCache(long capacityBytes) {
     capacity = capacityBytes;
@@ -91,6 +114,7 @@ public final class ColumnCache implements AutoCloseable {
       if (gone.test(identity)) {
         tables.remove(new Name(identity.database(), identity.oid()));
         table.drop();
+        demand.forget(table);
       }
     }
   }
@@ -99,30 +123,85 @@ public final class ColumnCache implements AutoCloseable {
   public synchronized CacheSummary summary() {
     dropEvicted();
     if (summary == null) {
-      record Column(CachedTable table, FieldKey field) {}
-      Map<Column, Usage> totals = new HashMap<>();
-      slots
-          .asMap()
-          .forEach(
-              (slot, usage) ->
-                  totals.merge(new Column(slot.granule.table(), slot.field), usage, Usage::plus));
       summary =
           new CacheSummary(
               capacity,
-              totals.entrySet().stream()
+              totals().entrySet().stream()
                   .map(
                       total ->
-                          describe(total.getKey().table, total.getKey().field, total.getValue()))
+                          describe(
+                              total.getKey().table(), total.getKey().field(), total.getValue()))
                   .toList());
     }
     return summary;
+  }
+
+  private Map<TableField, Usage> totals() {
+    Map<TableField, Usage> totals = new HashMap<>();
+    slots.asMap().forEach((slot, usage) -> totals.merge(slot.column(), usage, Usage::plus));
+    return totals;
+  }
+
+  /** Says that a query has come, which makes earlier uses count for less. */
+  public void noteQuery() {
+    demand.noteQuery();
+  }
+
+  /**
+   * Tells whether all that a query lacks fits, once columns that are clearly less used are gone,
+   * and if so evicts those. Part of it would make no query faster, and would be read again and
+   * again.
+   *
+   * @param missingBlocks for each of the query's columns, cached or not
+   */
+  public synchronized boolean makeRoom(Map<TableField, Long> missingBlocks) {
+    dropEvicted();
+    Map<TableField, Usage> totals = totals();
+    double excess =
+        (double) totals.values().stream().mapToLong(Usage::bytes).sum()
+            - (double) capacity * MOST_FILLED;
+    double uses = Double.POSITIVE_INFINITY;
+    for (Map.Entry<TableField, Long> wanted : missingBlocks.entrySet()) {
+      if (wanted.getValue() > 0) {
+        excess += demand.bytesPerBlock(wanted.getKey()).orElse(0) * (double) wanted.getValue();
+        uses = Math.min(uses, demand.uses(wanted.getKey()));
+      }
+    }
+    Set<TableField> victims = new HashSet<>();
+    for (TableField column : usedLess(totals.keySet(), uses < REPEATED ? 0 : uses / CLEARLY_MORE)) {
+      if (excess > 0 && !missingBlocks.containsKey(column)) {
+        victims.add(column);
+        excess -= (double) requireNonNull(totals.get(column)).bytes();
+      }
+    }
+    if (excess > 0) {
+      return false;
+    }
+    slots.asMap().keySet().stream()
+        .filter(slot -> victims.contains(slot.column()))
+        .forEach(evicted::add);
+    dropEvicted();
+    return true;
+  }
+
+  /** The least used first. */
+  private List<TableField> usedLess(Set<TableField> columns, double bound) {
+    return Maps.toMap(columns, demand::uses).entrySet().stream()
+        .filter(column -> column.getValue() < bound)
+        .sorted(Map.Entry.comparingByValue())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  Demand demand() {
+    return demand;
   }
 
   private static CacheSummary.CachedColumn describe(
       CachedTable table, FieldKey field, Usage usage) {
     CachedTable.Identity identity = table.identity();
     return new CacheSummary.CachedColumn(
-        identity.database(), identity.oid(), field.source(), usage.blocks(), usage.bytes());
+        identity.database(), identity.incarnation(), field.source(), usage.blocks(), usage.bytes());
   }
 
   void touch(Granule granule, List<FieldKey> fields) {
@@ -151,7 +230,9 @@ public final class ColumnCache implements AutoCloseable {
         (field, usage) -> {
           // Writing counts as a use, which a column does not earn by getting a neighbour.
           if (!usage.equals(before.get(field))) {
-            slots.put(new Slot(granule, field), usage);
+            var slot = new Slot(granule, field);
+            demand.noteSize(slot.column(), usage);
+            slots.put(slot, usage);
           }
         });
     summary = null;

@@ -2,6 +2,7 @@ package px.executor.cache;
 
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -45,6 +46,11 @@ public final class FieldKey {
     return INTERNED.intern(
         new FieldKey(
             field.source(), field.computed(), type, varies ? settings.values() : Map.of()));
+  }
+
+  /** The fields that stand for a scan of these in the cache's accounts. */
+  public static List<FieldKey> orRows(List<FieldKey> fields) {
+    return fields.isEmpty() ? List.of(ROWS) : fields;
   }
 
   /** As in {@link Plan.Field}. */

@@ -41,11 +41,18 @@ public final class Granule {
 
   /** Tells the eviction policy that a query has use for these columns. */
   public void touch(List<FieldKey> fields) {
-    table.cache().touch(this, fields.isEmpty() ? List.of(FieldKey.ROWS) : fields);
+    table.cache().touch(this, FieldKey.orRows(fields));
     List<Layer> now = layers;
     if (!now.isEmpty() && now.getFirst().hasBusyText(fields) && table.cache().hasRoomToSpare()) {
       table.cache().compactSoon(this);
     }
+  }
+
+  /** Whether its base has the field, at whatever versions. Any field has the rows. */
+  public boolean has(FieldKey field) {
+    List<Layer> now = layers;
+    return !now.isEmpty()
+        && (field.equals(FieldKey.ROWS) || now.getFirst().columns().containsKey(field));
   }
 
   /** The columns that changed blocks should be read with, if the base is to go on being used. */

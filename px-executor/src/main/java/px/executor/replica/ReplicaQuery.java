@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import px.catalog.connect.Rows;
 import px.catalog.connect.Sql;
 import px.catalog.snapshot.Lease;
 import px.catalog.snapshot.QuerySnapshot;
@@ -38,6 +39,16 @@ public final class ReplicaQuery implements Producer {
   /** Statements for each segment, where starting one is cheap: it evens out their ends. */
   private static final int PIECES_PER_SEGMENT = 3;
 
+  /**
+   * The server's own number of parallel workers. And since the SQL nests what was one list of
+   * tables, the planner must flatten it however long it is.
+   */
+  private static final String PLAN_FREELY =
+      """
+      SELECT set_config('max_parallel_workers_per_gather', NULL, true),
+         set_config('from_collapse_limit', '100', true)
+      """;
+
   private final Plan.ReplicaSql query;
   private final SnapshotReader reader;
   private final ClientSettings settings;
@@ -56,12 +67,12 @@ public final class ReplicaQuery implements Producer {
   @Override
   public void run(Sinks sinks) {
     if (query.driver() == 0) {
-      try (Lease lease = lease()) {
-        stream(lease, query.fragments().getFirst(), sinks.of(0));
-        count(lease, query.wholeTables().stream().mapToLong(oid -> table(oid).blocks()).sum());
+      if (!standsBy(query, execution.services().granules())) {
+        runWhole(sinks.of(0));
       }
       return;
     }
+
     Granules granules = execution.services().granules();
     int blocks = table(query.driver()).blocks();
     if (blocks == 0) {
@@ -80,6 +91,23 @@ public final class ReplicaQuery implements Producer {
       int cores = Math.ceilDiv(Runtime.getRuntime().availableProcessors(), granules.nodes());
       int pieces = Math.min(most, Math.min(cores, execution.segments()));
       runPieces(pieces, null, sinks);
+    }
+  }
+
+  /** Whether another node runs the statement. Different texts spread over the nodes. */
+  public static boolean standsBy(Plan.ReplicaSql query, Granules granules) {
+    return query.driver() == 0
+        && Math.floorMod(query.fragments().hashCode(), granules.nodes()) != granules.node();
+  }
+
+  private void runWhole(Sink sink) {
+    try (Lease lease = lease()) {
+      Rows.list(lease.connection(), PLAN_FREELY, row -> row.getString(1));
+      count(lease, query.wholeTables().stream().mapToLong(oid -> table(oid).blocks()).sum());
+      stream(lease, query.fragments().getFirst(), sink);
+    } catch (SQLException e) {
+      execution.checkFailure();
+      throw ServerErrors.of(e, false);
     }
   }
 

@@ -3,6 +3,7 @@ package px.executor.scan;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import px.catalog.snapshot.QuerySnapshot;
 import px.catalog.snapshot.SnapshotReader;
 import px.executor.cache.CachedTable;
@@ -33,6 +34,9 @@ public final class QueryStorage implements Tables, AutoCloseable {
   private final ReplicaValues replica;
 
   private final AtomicBoolean closed = new AtomicBoolean();
+
+  /** What the cache should fill with, once that can no longer slow this query. */
+  private volatile List<Filler.Part> toFill = List.of();
 
   /** What works on the cache when queries do not. */
   record Upkeep(Background background, Filler filler, Refresher refresher) {}
@@ -65,13 +69,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
 
   @Override
   public Producer query(Plan.ReplicaSql query, Execution execution) {
-    if (usesCache) {
-      for (Plan.Scan scan : query.warms()) {
-        for (Share share : shares(scan, execution)) {
-          upkeep.filler().request(target(share), keys(scan));
-        }
-      }
-    }
+
     return new ReplicaQuery(query, reader, clientSettings, execution);
   }
 
@@ -81,6 +79,17 @@ public final class QueryStorage implements Tables, AutoCloseable {
    * back.
    */
   public void prepare(Execution execution, List<Plan> operatorsHere) {
+    if (usesCache) {
+      toFill =
+          operatorsHere.stream()
+              .flatMap(
+                  node ->
+                      node instanceof Plan.ReplicaSql query
+                          ? query.warms().stream()
+                          : Stream.empty())
+              .flatMap(scan -> partsOf(scan, execution))
+              .toList();
+    }
     if (!streams(execution.plan().query().root())) {
       return;
     }
@@ -90,13 +99,20 @@ public final class QueryStorage implements Tables, AutoCloseable {
         open(
             !usesCache || !shares.stream().allMatch(share -> share.isCached(keys(scan))),
             shares.stream().anyMatch(share -> share.unsettled().length > 0));
-      } else if (node instanceof Plan.ReplicaSql query) {
+      } else if (node instanceof Plan.ReplicaSql query && query.driver() != 0) {
+        // Without a driver there is one statement, which has its connection before its first row.
         open(
             true,
-            !query.wholeTables().stream().allMatch(this::isSettled)
-                || (query.driver() != 0 && !isSettled(query.driver())));
+            !query.wholeTables().stream().allMatch(this::isSettled) || !isSettled(query.driver()));
       }
     }
+  }
+
+  private Stream<Filler.Part> partsOf(Plan.Scan scan, Execution execution) {
+    List<FieldKey> keys = keys(scan);
+    List<Share> shares = shares(scan, execution);
+    shares.forEach(share -> share.leaf().cached().noteUse(keys));
+    return shares.stream().map(share -> new Filler.Part(target(share), keys));
   }
 
   /**
@@ -148,6 +164,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
     if (closed.compareAndSet(false, true)) {
       replica.close();
       upkeep.background().queryEnded();
+      upkeep.filler().request(toFill);
     }
   }
 
@@ -160,8 +177,11 @@ public final class QueryStorage implements Tables, AutoCloseable {
     upkeep.refresher().follow(target(share));
   }
 
-  /** Says that the share is being scanned. */
-  void renew(Share share) {
+  /** Says that these fields of the share are being scanned. */
+  void renew(Share share, List<FieldKey> keys) {
+    if (usesCache) {
+      share.leaf().cached().noteUse(keys);
+    }
     upkeep.refresher().renew(target(share));
   }
 

@@ -20,7 +20,9 @@ public final class Storage implements AutoCloseable {
   public Storage(SnapshotReaders readers, long cacheBytes) {
     cache = new ColumnCache(cacheBytes);
     var background = new Background(readers);
-    upkeep = new QueryStorage.Upkeep(background, new Filler(background), new Refresher(background));
+    upkeep =
+        new QueryStorage.Upkeep(
+            background, new Filler(background, cache), new Refresher(background));
     sweeper = new Sweeper(cache, readers);
     replicas = new Replicas(readers::connect);
   }
@@ -29,6 +31,7 @@ public final class Storage implements AutoCloseable {
   public QueryStorage open(
       SnapshotReader reader, boolean useCache, SessionSettings settings, Memory memory) {
     sweeper.notice(reader.snapshot());
+    cache.noteQuery();
     return new QueryStorage(
         cache,
         upkeep,

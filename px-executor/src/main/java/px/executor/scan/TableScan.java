@@ -79,7 +79,7 @@ final class TableScan implements Producer {
 
   @Override
   public void run(Sinks sinks) {
-    shares.forEach(storage::renew);
+    shares.forEach(share -> storage.renew(share, keys));
     List<Piece> pieces = pieces();
     var segments = new PerSegment<>(execution, segment -> new Segment(sinks.of(segment)));
     try {

@@ -26,23 +26,39 @@ public final class PostgresCosts {
   private static final double BUILT_ROW = 150;
   private static final double PROBED_ROW = 60;
   private static final double GROUPED_ROW = 60;
-  private static final double SENT_ROW = 120;
-  private static final double SENT_VALUE = 50;
+  private static final double SENT_ROW = 250;
+  private static final double SENT_VALUE = 70;
+  private static final double PACKED_VALUE = 40;
 
   private PostgresCosts() {}
 
-  /** Of an operator and its inputs. */
+  /** Of an operator and its inputs, with an index for each join that gains by one. */
   public static double ofAll(Plan plan, Estimator estimator) {
-    double cost = of(plan, estimator);
-    for (Plan input : Plans.inputs(plan)) {
-      cost += ofAll(input, estimator);
+    List<Double> inputs = Plans.map(Plans.inputs(plan), input -> ofAll(input, estimator));
+    double cost = of(plan, estimator) + inputs.stream().mapToDouble(Double::doubleValue).sum();
+    if (plan instanceof Plan.Join join) {
+      if (!join.kind().keepsUnmatchedRight()) {
+        cost =
+            Math.min(
+                cost, inputs.getFirst() + lookingUp(join, join.left(), join.right(), estimator));
+      }
+      if (!join.kind().keepsUnmatchedLeft()) {
+        cost =
+            Math.min(
+                cost, inputs.getLast() + lookingUp(join, join.right(), join.left(), estimator));
+      }
     }
     return cost;
   }
 
-  /** Of reading so many rows out of a table. */
+  /** Of reading so many rows out of a table, into the form that the engine scans. */
   public static double copying(double rows, double columns) {
-    return rows * (SCANNED_ROW + SCANNED_VALUE * columns) + sending(rows, columns);
+    return rows * (SCANNED_ROW + (SCANNED_VALUE + PACKED_VALUE) * columns) + sending(rows, columns);
+  }
+
+  /** Of a scan that uses no index. */
+  public static double scanning(Plan.Scan scan, Estimator estimator) {
+    return estimator.tables().rows(scan) * (SCANNED_ROW + SCANNED_VALUE * scan.fields().size());
   }
 
   /** Of writing a result and reading it. */
@@ -84,10 +100,9 @@ public final class PostgresCosts {
     double in = inputs.isEmpty() ? 0 : estimator.rows(inputs.getFirst());
     return switch (plan) {
       case Plan.Scan scan ->
-          estimator.tables().rows(scan)
-              * Math.min(
-                  SCANNED_ROW + SCANNED_VALUE * scan.fields().size(),
-                  INDEXED_ROW * indexedShare(scan, estimator));
+          Math.min(
+              scanning(scan, estimator),
+              estimator.tables().rows(scan) * INDEXED_ROW * indexedShare(scan, estimator));
       case Plan.Project project -> in * EXPRESSION * Subqueries.definedBy(project).size();
       case Plan.Join join -> {
         double built = estimator.rows(join.right());
@@ -95,6 +110,8 @@ public final class PostgresCosts {
       }
       case Plan.Aggregate aggregate -> in * (GROUPED_ROW + EXPRESSION * aggregate.calls().size());
       case Plan.Sort _ -> in * EXPRESSION * Math.log(estimator.rows(plan) + 2);
+      case Plan.Window window ->
+          in * (EXPRESSION * Math.log(in + 2) + GROUPED_ROW * window.calls().size());
       default -> in * EXPRESSION;
     };
   }

@@ -55,7 +55,6 @@ final class DependentJoin {
       return new Plan.Join(
           kind, left, pulled.plan(), List.of(), Exprs.and(pulled.condition(), condition), mark);
     }
-    planning.noteDecorrelation();
     return DomainPushdown.join(
         planning, new Plan.Join(kind, left, right, List.of(), condition, mark));
   }
@@ -96,7 +95,6 @@ final class DependentJoin {
   private Plan grouped(Plan.Aggregate aggregate) {
     PulledConditions pulled = PulledConditions.from(aggregate.input(), outer, planning.columns());
     PulledConditions.Keyed keyed = pulled == null ? null : pulled.keyed(outer, planning.columns());
-    planning.noteDecorrelation();
     EmptyGroups empty = new EmptyGroups(aggregate.calls(), planning.columns());
     if (keyed == null || keyed.keys().isEmpty()) {
       return empty.restore(

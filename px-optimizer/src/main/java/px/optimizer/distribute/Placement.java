@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import px.optimizer.CacheContents;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Projections;
 import px.optimizer.cost.Costs;
@@ -29,6 +30,8 @@ public final class Placement {
 
   /** For each value and each further node: a full scan has them all keep it cached and fresh. */
   private static final double EXTRA_COPY = 0.25;
+
+  private static final double MOSTLY = 0.95;
 
   private final Planning planning;
   private final Estimator estimator;
@@ -114,15 +117,28 @@ public final class Placement {
       return List.of(partial);
     }
     Plan full = Plans.scanOf(scan, scan.leaves(), true);
-    long capacity = planning.environment().cache().capacityBytes();
     double read = estimator.tables().rows(scan);
-    boolean cached =
-        estimator.tables().cachedBytes(scan) < (double) capacity * FULL_SCAN_CACHE_SHARE;
+
     double others =
-        cached
+        fitsEveryCache(scan)
             ? read * scan.fields().size() * EXTRA_COPY * (planning.nodes() - 1)
             : PostgresCosts.copying(read, scan.fields().size()) * (1 - 1.0 / planning.nodes());
     return List.of(partial, new Placed(full, Distribution.REPLICATED, rows, work + others));
+  }
+
+  /** A second copy is not worth evicting anything for. */
+  private boolean fitsEveryCache(Plan.Scan scan) {
+    CacheContents cache = planning.environment().cache();
+    double bytes = estimator.tables().cachedBytes(scan);
+    if (bytes >= (double) cache.capacityBytes() * FULL_SCAN_CACHE_SHARE) {
+      return false;
+    }
+    return bytes < (double) cache.freeBytes() * FULL_SCAN_CACHE_SHARE
+        || scan.leaves().stream()
+            .allMatch(
+                leaf ->
+                    scan.fields().stream()
+                        .allMatch(field -> cache.replicatedShare(leaf, field.source()) > MOSTLY));
   }
 
   private Placed sharedScan(Plan.SharedScan scan, double rows) {

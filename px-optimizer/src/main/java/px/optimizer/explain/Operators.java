@@ -7,6 +7,7 @@ import px.plan.Exprs;
 import px.plan.JoinKind;
 import px.plan.Plan;
 import px.plan.Plans;
+import px.plan.QueryPlan;
 import px.plan.Route;
 import px.plan.Site;
 import px.plan.SlicedPlan;
@@ -98,8 +99,8 @@ final class Operators {
         sliced.query().shared().stream()
             .filter(shared -> shared.id() == scan.id())
             .findFirst()
-            .orElseThrow()
-            .name();
+            .map(QueryPlan.Shared::name)
+            .orElse("w" + scan.id()); // Within Replica SQL, as its text names it.
     Entry entry = new Entry("Shared Scan on " + ExprText.identifier(name), "Shared Scan");
     entry.property("CTE Name", name);
     return entry;

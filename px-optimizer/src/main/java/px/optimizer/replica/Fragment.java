@@ -79,15 +79,11 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
     return !Plans.any(side, node -> !Facts.isRepeatable(node));
   }
 
-  /** One node's time. No statement takes longer than PostgreSQL would for the whole query. */
+  /** One node's time. */
   double cost(Planning planning) {
-    double most =
-        planning.environment().primaryCost() * PostgresCosts.COST_UNIT * driver.leaves().size();
     double sending =
         PostgresCosts.sending(planning.estimator().rows(pushed), pushed.outputs().size());
-    return PostgresCosts.STATEMENTS
-        + Math.min(computing(planning), most)
-        + sending / planning.nodes();
+    return PostgresCosts.STATEMENTS + computing(planning) + sending / planning.nodes();
   }
 
   /** On the busiest node, which is left with everything if the driver has but a few rows. */
@@ -102,6 +98,12 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
    */
   private double computing(Plan plan, Planning planning) {
     Estimator estimator = planning.estimator();
+    if (plan instanceof Plan.Scan scan) {
+      // An index cannot find a range of blocks, so each statement would go through all of it.
+      return Math.min(
+          PostgresCosts.scanning(scan, estimator),
+          PostgresCosts.of(scan, estimator) * planning.nodes());
+    }
     if (!(plan instanceof Plan.Join join)) {
       return PostgresCosts.of(plan, estimator)
           + Plans.inputs(plan).stream().mapToDouble(input -> computing(input, planning)).sum();

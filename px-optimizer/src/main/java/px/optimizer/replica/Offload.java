@@ -1,85 +1,183 @@
 package px.optimizer.replica;
 
-import java.util.ArrayList;
+import com.google.common.base.Suppliers;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import px.catalog.Unsupported;
+import px.hints.Hints;
 import px.optimizer.CacheContents;
 import px.optimizer.Planning;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
 import px.optimizer.cost.PostgresCosts;
+import px.optimizer.distribute.Placement;
 import px.plan.Exprs;
 import px.plan.Plan;
 import px.plan.Plans;
 
 /**
- * Has the replicas compute, where the data lies, the parts of a plan whose columns the cache lacks:
- * copying a column out costs more than most queries over it. The cache then fills in the
- * background.
+ * Has the replicas compute, where the data lies, what the cache lacks the columns for: copying a
+ * column out costs more than most queries over it. The cache then fills in the background.
+ *
+ * <p>A {@link WholeQuery} takes as long as PostgreSQL would, whatever the estimates say. {@link
+ * Fragment}s use every node and what is cached, but bind PostgreSQL to px's plan, so they are
+ * chosen only if they are expected to be no more work.
  */
 public final class Offload {
   /**
    * Columns that take no longer than this to read are read at once, and are cached from then on.
    */
-  private static final double QUICK_FILL = 100e6;
+  private static final double QUICK_FILL = 20e6;
 
   /** Offloading reads the table once now, and again to fill the cache. */
-  private static final double REFILL_PREMIUM = 1.2;
+  private static final double REFILL_PREMIUM = 1.1;
 
-  private static final double MOST_OF_CACHE = 0.8;
+  /**
+   * What PostgreSQL's parallel workers gain on one server, and a little for the estimates' errors.
+   */
+  private static final double PARALLEL_GAIN = 1.7;
+
+  /** Few plans take PostgreSQL more work than this for each unit of their cost. */
+  private static final double MOST_PER_COST_UNIT = 5 * PostgresCosts.COST_UNIT;
+
+  /** No index plan is worth losing the engine's parallelism for a query quicker than this. */
+  private static final double QUICK_QUERY = 30e6;
+
+  private static final double FAR_CHEAPER = 10;
+
+  /** A query that is this slow, and so many times slower than PostgreSQL, is not run at all. */
+  private static final double SLOW_QUERY = 2e9;
+
+  private static final double HOPELESS = 50;
+
+  /** A limit that needs less than this share of the rows is no reason to cache them. */
+  private static final double EARLY = 0.1;
 
   private final Planning planning;
   private final Estimator estimator;
   private final CacheContents cache;
+  private final Plan root;
+  private final List<Plan> plans;
+
+  /** The scans that the engine would read in full on every node. */
+  private final Supplier<Set<List<Plan.Field>>> fullScans = Suppliers.memoize(this::findFullScans);
 
   /** A plan, and the time that one node takes for it. */
   private record Choice(Supplier<Plan> plan, double cost) {}
 
-  private Offload(Planning planning) {
+  private Offload(Plan root, Planning planning) {
     this.planning = planning;
     this.estimator = planning.estimator();
     this.cache = planning.environment().cache();
+    this.root = root;
+    this.plans = planning.plans(root);
   }
 
+  /**
+   * Returns the plan to run.
+   *
+   * @throws Unsupported if only the primary can run the query in reasonable time
+   */
   public static Plan apply(Plan root, Planning planning) {
-    Offload offload = new Offload(planning);
-    List<Plan> plans = new ArrayList<>(List.of(root));
-    planning.sharedBelow(root).forEach(id -> plans.add(planning.shared(id).plan()));
-    double reading =
-        plans.stream()
-            .flatMap(plan -> Fragment.scansOf(plan).stream())
-            .mapToDouble(offload::reading)
-            .sum();
-    double warm = plans.stream().mapToDouble(offload::warmCost).sum();
-    Plan whole =
-        streams(root)
-            ? null
-            : IndexPlan.of(root, planning, warm / planning.nodes(), reading / planning.nodes());
-    if (whole != null) {
-      return whole;
-    } else if (reading / planning.nodes() < QUICK_FILL && offload.cache.capacityBytes() > 0) {
+    return streams(root) ? root : new Offload(root, planning).choose();
+  }
+
+  private Plan choose() {
+    List<Plan.Scan> scans =
+        plans.stream().flatMap(plan -> Fragment.scansOf(plan).stream()).toList();
+    double reading = scans.stream().mapToDouble(this::reading).sum() / planning.nodes();
+    double warm = plans.stream().mapToDouble(this::warmCost).sum() / planning.nodes();
+    double postgres =
+        planning.environment().primaryCost() * PostgresCosts.COST_UNIT + PostgresCosts.STATEMENTS;
+    // Only an index or an early end can make PostgreSQL's plan beat the engine on warm data.
+    if (postgres * FAR_CHEAPER < warm && warm + reading > QUICK_QUERY) {
+      Plan whole = WholeQuery.of(root, planning, List.of());
+      if (whole != null) {
+        return whole;
+      } else if (warm > Math.max(SLOW_QUERY, postgres * HOPELESS)
+          && planning.environment().hints().route() != Hints.Route.PX) {
+        throw new Unsupported("PostgreSQL's own plan for it is far cheaper");
+      }
+    }
+    if (reading < QUICK_FILL && cache.capacityBytes() > 0) {
       return root;
     }
-    return planning.everywhere(root, plan -> offload.choose(plan).plan().get());
+    List<Choice> choices = Plans.map(plans, this::choose);
+    double divided = choices.stream().mapToDouble(Choice::cost).sum();
+    if (reading >= QUICK_FILL && divided > wholeCost(scans) && !isSteered()) {
+      Plan whole =
+          WholeQuery.of(
+              root, planning, stopsEarly(withoutProjections(root)) ? List.of() : warms(scans));
+      if (whole != null) {
+        return whole;
+      }
+    }
+    List<Integer> ids = planning.sharedBelow(root);
+    List<Plan> chosen = Plans.map(choices, choice -> choice.plan().get());
+    for (int i = 0; i < ids.size(); i++) {
+      planning.redefine(ids.get(i), chosen.get(i + 1));
+    }
+    return chosen.getFirst();
+  }
+
+  /** The time of a {@link WholeQuery}. */
+  private double wholeCost(List<Plan.Scan> scans) {
+    double work = plans.stream().mapToDouble(plan -> PostgresCosts.ofAll(plan, estimator)).sum();
+    double cost = planning.environment().primaryCost();
+    if (scans.size() != 1
+        || cost
+            < scans.getFirst().leaves().stream().mapToDouble(estimator.tables()::blocks).sum()) {
+      work = Math.min(work, cost * MOST_PER_COST_UNIT);
+    }
+    double sending = PostgresCosts.sending(estimator.rows(root), root.outputs().size());
+    return 2 * PostgresCosts.STATEMENTS
+        + work / Math.min(planning.nodes() * PARALLEL_GAIN / 2, PARALLEL_GAIN)
+        + sending;
+  }
+
+  /** Whether hints ask for joins or motions, which a whole query would not have. */
+  private boolean isSteered() {
+    Hints hints = planning.environment().hints();
+    return hints.leading().isPresent() || !hints.rows().isEmpty() || !hints.motions().isEmpty();
   }
 
   /** Whether it is a limit that a scan meets with its first rows. */
   private static boolean streams(Plan plan) {
-    return switch (plan) {
-      case Plan.Project project -> streams(project.input());
-      case Plan.Limit(Plan.Scan scan, _, long count) ->
-          count != Plan.Limit.ALL && scan.filter().equals(Exprs.TRUE);
-      default -> false;
-    };
+    return withoutProjections(plan) instanceof Plan.Limit(Plan.Scan scan, _, long count)
+        && count != Plan.Limit.ALL
+        && scan.filter().equals(Exprs.TRUE);
+  }
+
+  private static Plan withoutProjections(Plan plan) {
+    return plan instanceof Plan.Project project ? withoutProjections(project.input()) : plan;
+  }
+
+  /** The share of its input that an operator needs. */
+  private double neededShare(Plan plan) {
+    return plan instanceof Plan.Limit(Plan input, long offset, long count)
+        ? Math.min(1, ((double) offset + (double) count) / estimator.rows(input))
+        : 1;
+  }
+
+  private boolean stopsEarly(Plan plan) {
+    return neededShare(plan) < EARLY
+        && !Plans.any(
+            plan,
+            node ->
+                node instanceof Plan.Sort
+                    || node instanceof Plan.Aggregate
+                    || node instanceof Plan.Window);
   }
 
   private double warmCost(Plan plan) {
-    double cost = Costs.of(plan, estimator);
+    double inputs = 0;
     for (Plan input : Plans.inputs(plan)) {
-      cost += warmCost(input);
+      inputs += warmCost(input);
     }
-    return cost;
+    boolean flows = plan instanceof Plan.Limit limit && Planning.isScan(limit.input());
+    return Costs.of(plan, estimator) + (flows ? inputs * neededShare(plan) : inputs);
   }
 
   private Choice choose(Plan plan) {
@@ -96,13 +194,13 @@ public final class Offload {
     if (fragment == null) {
       return engine;
     }
-    boolean stopsEarly = plan instanceof Plan.Limit;
-    List<Plan.Scan> warms =
-        stopsEarly ? List.of() : Fragment.scansOf(plan).stream().filter(this::shouldFill).toList();
-    double cost = fragment.cost(planning) * (warms.isEmpty() ? 1 : REFILL_PREMIUM);
-    return cost >= engine.cost()
+    boolean fills = !stopsEarly(plan) && cache.capacityBytes() > 0;
+    double cost = fragment.cost(planning);
+    return cost * (fills ? REFILL_PREMIUM : 1) >= engine.cost()
         ? engine
-        : new Choice(() -> written(fragment, warms, engine), cost);
+        : new Choice(
+            () -> written(fragment, fills ? warms(Fragment.scansOf(plan)) : List.of(), engine),
+            cost);
   }
 
   private Plan written(Fragment fragment, List<Plan.Scan> warms, Choice otherwise) {
@@ -113,17 +211,37 @@ public final class Offload {
     }
   }
 
-  private boolean shouldFill(Plan.Scan scan) {
-    return estimator.tables().cachedBytes(scan) / planning.nodes()
-            < (double) cache.capacityBytes() * MOST_OF_CACHE
-        && reading(scan) > 0;
+  /** The scans as the engine will run them once it has their columns. */
+  private List<Plan.Scan> warms(List<Plan.Scan> scans) {
+    if (cache.capacityBytes() == 0) {
+      return List.of();
+    }
+    return Plans.map(
+        scans,
+        scan -> {
+          Plan.Scan bare = Plans.scanWith(scan, scan.fields(), Exprs.TRUE, List.of());
+          return Plans.scanOf(
+              bare,
+              scan.leaves(),
+              !scan.fields().isEmpty() && fullScans.get().contains(scan.fields()));
+        });
+  }
+
+  private Set<List<Plan.Field>> findFullScans() {
+    Set<List<Plan.Field>> found = new HashSet<>();
+    for (Plan node : Placement.place(root, planning).nodes()) {
+      if (node instanceof Plan.Scan scan && scan.full()) {
+        found.add(scan.fields());
+      }
+    }
+    return found;
   }
 
   /** The time to read out of PostgreSQL what the cache lacks of a scan. */
   private double reading(Plan.Scan scan) {
     double cost = 0;
     for (int leaf : scan.leaves()) {
-      double blocks = cache.capacityBytes() == 0 ? 1 : 0;
+      double blocks = scan.fields().isEmpty() ? 1 - cache.cachedShare(leaf) : 0;
       double columns = 0;
       for (Plan.Field field : scan.fields()) {
         double missing = 1 - cache.cachedShare(leaf, field.source());

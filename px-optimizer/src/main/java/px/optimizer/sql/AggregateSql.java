@@ -13,9 +13,23 @@ import px.plan.Type;
 
 /** Writes an aggregate of a plan as SQL, for {@link PlanSql}. */
 final class AggregateSql {
-  private AggregateSql() {}
+
+  private final String over;
+
+  private AggregateSql(String over) {
+    this.over = over;
+  }
 
   static String text(AggregateCall call) {
+    return text(call, "");
+  }
+
+  /** Takes the OVER clause of an aggregate over a window. */
+  static String text(AggregateCall call, String over) {
+    return new AggregateSql(over).write(call);
+  }
+
+  private String write(AggregateCall call) {
     Type type = call.output().type();
     List<String> arguments = call.arguments().stream().map(PlanSql::text).toList();
     boolean bool = type.kind() == Kind.BOOL;
@@ -37,7 +51,7 @@ final class AggregateSql {
   }
 
   /** Not every type has a minimum, but every type's text has. */
-  private static String anyValue(String argument, AggregateCall call) {
+  private String anyValue(String argument, AggregateCall call) {
     return switch (call.output().type().kind()) {
       case BOOL -> call("pg_catalog.bool_and", List.of(argument), call);
       case UUID, BYTEA, OPAQUE -> {
@@ -53,7 +67,7 @@ final class AggregateSql {
     };
   }
 
-  private static String other(List<String> arguments, AggregateCall call) {
+  private String other(List<String> arguments, AggregateCall call) {
     String function = ExprSql.function(Objects.requireNonNull(call.routine()));
     if (!call.withinGroup()) {
       return call(function, arguments, call);
@@ -64,14 +78,15 @@ final class AggregateSql {
         .formatted(function, direct, PlanSql.orderBy(call.order()), filter(call));
   }
 
-  private static String call(String function, List<String> arguments, AggregateCall call) {
-    return "%s(%s%s%s)%s"
+  private String call(String function, List<String> arguments, AggregateCall call) {
+    return "%s(%s%s%s)%s%s"
         .formatted(
             function,
             call.distinct() ? "DISTINCT " : "",
             arguments.isEmpty() ? "*" : String.join(", ", arguments),
             PlanSql.orderBy(call.order()),
-            filter(call));
+            filter(call),
+            over);
   }
 
   private static String filter(AggregateCall call) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Unsupported;
@@ -36,17 +37,45 @@ public final class ExprSql {
    * @throws Unsupported if it holds a node that has no SQL: a subquery, Variance or Raise
    */
   public static String text(Expr expr, Map<Column, String> columns) {
-    Expr.Sql sql = lower(expr, _ -> false);
+    return text(
+        expr,
+        column -> Objects.requireNonNull(columns.get(column), column::toString),
+        _ -> {
+          throw noSql();
+        });
+  }
+
+  /** The same for an expression that may hold subqueries. */
+  static String text(
+      Expr expr, Function<Column, String> columns, Function<Expr.Subquery, String> subqueries) {
+    return filled(lower(expr, _ -> false), columns, subqueries);
+  }
+
+  /** A call with no collation stated around it, as FROM needs it. */
+  static String bareCall(
+      Expr.Call call,
+      Function<Column, String> columns,
+      Function<Expr.Subquery, String> subqueries) {
+    return filled(lower(call, null, _ -> false), columns, subqueries);
+  }
+
+  private static String filled(
+      Expr.Sql sql, Function<Column, String> columns, Function<Expr.Subquery, String> subqueries) {
     StringBuilder text = new StringBuilder(sql.fragments().getFirst());
     for (int i = 0; i < sql.arguments().size(); i++) {
-      Expr argument = sql.arguments().get(i);
-      if (!(argument instanceof Column column)) {
-        throw new Unsupported("an expression cannot be written as SQL for a replica");
-      }
-      text.append(Objects.requireNonNull(columns.get(column), column::toString));
+      text.append(
+          switch (sql.arguments().get(i)) {
+            case Column column -> columns.apply(column);
+            case Expr.Subquery subquery -> subqueries.apply(subquery);
+            default -> throw noSql();
+          });
       text.append(sql.fragments().get(i + 1));
     }
     return text.toString();
+  }
+
+  private static Unsupported noSql() {
+    return new Unsupported("an expression cannot be written as SQL for a replica");
   }
 
   /**
@@ -54,8 +83,13 @@ public final class ExprSql {
    * stay in the engine, and any part that has no SQL: a column, a subquery, Variance or Raise.
    */
   public static Expr.Sql lower(Expr expr, Predicate<Expr> staysInEngine) {
+    return lower(expr, expr.type().collation(), staysInEngine);
+  }
+
+  private static Expr.Sql lower(
+      Expr expr, @Nullable Collation collation, Predicate<Expr> staysInEngine) {
     ExprSql writer = new ExprSql(staysInEngine);
-    writer.collated(expr.type().collation(), () -> writer.node(expr));
+    writer.collated(collation, () -> writer.node(expr));
     writer.fragments.add(writer.out.toString());
     return new Expr.Sql(List.copyOf(writer.fragments), List.copyOf(writer.arguments), expr.type());
   }

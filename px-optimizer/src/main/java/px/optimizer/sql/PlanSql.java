@@ -1,18 +1,24 @@
 package px.optimizer.sql;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Unsupported;
 import px.catalog.connect.Sql;
+import px.optimizer.analysis.Ordering;
+import px.optimizer.analysis.Subqueries;
 import px.plan.Collation;
 import px.plan.Column;
 import px.plan.Comparison;
@@ -20,6 +26,8 @@ import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.JoinKind;
 import px.plan.Plan;
+import px.plan.Plans;
+import px.plan.QueryPlan;
 import px.plan.SortKey;
 
 /**
@@ -35,34 +43,46 @@ public final class PlanSql {
   private final Catalog catalog;
   private final Plan.@Nullable Scan driver;
   private final int driverLeaf;
+  private final IntPredicate isRead;
   private final Set<Integer> wholeTables = new LinkedHashSet<>();
+  private final Set<Integer> defined = new HashSet<>();
 
-  private PlanSql(Catalog catalog, Plan.@Nullable Scan driver, int driverLeaf) {
+  private PlanSql(
+      Catalog catalog, Plan.@Nullable Scan driver, int driverLeaf, IntPredicate isRead) {
     this.catalog = catalog;
+    this.isRead = isRead;
     this.driver = driver;
     this.driverLeaf = driverLeaf;
   }
 
   /**
-   * The query that computes all of the plan's rows.
+   * The query that computes all of a plan's rows, in its order. Given the binder's plan, that is
+   * the client's query in other words, and PostgreSQL plans it as it would the original.
    *
-   * @throws Unsupported if the plan has a window, a motion, a shared scan or the like
+   * @param isRead whether to read a leaf of a scan; the others count as empty
+   * @throws Unsupported if a part of the plan has no SQL
    */
-  public static Plan.ReplicaSql whole(Plan plan, Catalog catalog) {
-    return new PlanSql(catalog, null, 0).write(plan);
+  public static Plan.ReplicaSql whole(QueryPlan query, IntPredicate isRead, Catalog catalog) {
+    PlanSql writer = new PlanSql(catalog, null, 0, isRead);
+    StringJoiner with = new StringJoiner(", ", "WITH ", " ").setEmptyValue("");
+    for (QueryPlan.Shared definition : query.shared()) {
+      with.add("w%d AS (%s)".formatted(definition.id(), writer.inOrder(definition.plan())));
+      writer.defined.add(definition.id());
+    }
+    return writer.write(with.toString(), query.root());
   }
 
   /**
    * The query that computes the plan's rows for some blocks of one leaf of one of its scans.
    *
-   * @throws Unsupported as {@link #whole} does
+   * @throws Unsupported if a part of the plan has no SQL, or is a shared scan
    */
   public static Plan.ReplicaSql driven(Plan plan, Catalog catalog, Plan.Scan driver, int leaf) {
-    return new PlanSql(catalog, driver, leaf).write(plan);
+    return new PlanSql(catalog, driver, leaf, _ -> true).write("", plan);
   }
 
-  private Plan.ReplicaSql write(Plan plan) {
-    List<String> fragments = List.of(inOrder(plan).split(BLOCKS, -1));
+  private Plan.ReplicaSql write(String with, Plan plan) {
+    List<String> fragments = List.of((with + inOrder(plan)).split(BLOCKS, -1));
     if (fragments.size() != (driver == null ? 1 : 2)) {
       throw new IllegalArgumentException("the driver must be one of the plan's scans");
     }
@@ -88,27 +108,109 @@ public final class PlanSql {
     return switch (plan) {
       case Plan.Scan scan -> scan(scan);
       case Plan.Values(List<List<Expr>> rows, List<Column> outputs) ->
-          unionAll(rows.stream().map(row -> select(outputs, texts(row))).toList(), outputs);
+          unionAll(
+              rows.stream().map(row -> select(outputs, Plans.map(row, this::value))).toList(),
+              outputs);
       case Plan.Filter(Plan input, Expr condition) ->
-          "SELECT *" + from(input) + " WHERE " + text(condition);
+          "SELECT *" + from(input) + " WHERE " + value(condition);
       case Plan.Project(Plan input, List<Plan.Assignment> assignments) ->
-          select(plan.outputs(), texts(assignments.stream().map(Plan.Assignment::value).toList()))
-              + from(input);
+          select(plan.outputs(), Plans.map(assignments, each -> value(each.value()))) + from(input);
       case Plan.Join join -> join(join);
       case Plan.Aggregate aggregate -> aggregate(aggregate);
       case Plan.Sort(Plan input, List<SortKey> keys, long limit) ->
           "SELECT *" + from(input) + orderBy(keys) + limit(limit);
       case Plan.Limit(Plan input, long offset, long count) ->
-          limited(input) + limit(count) + (offset == 0 ? "" : " OFFSET " + offset);
+          limited(input)
+              + limit(count)
+              + (offset == 0 && count != Plan.Limit.ALL ? "" : " OFFSET " + offset);
       case Plan.Append(List<Plan> inputs, List<Column> outputs) ->
           unionAll(
               inputs.stream()
                   .map(each -> select(outputs, texts(each.outputs())) + from(each))
                   .toList(),
               outputs);
-      case Plan.SharedScan _, Plan.Window _, Plan.Generate _, Plan.ReplicaSql _, Plan.Motion _ ->
-          throw new Unsupported("a part of the plan cannot be written as SQL for a replica");
+      case Plan.Window window -> "SELECT *, " + WindowSql.calls(window) + from(window.input());
+      case Plan.Generate generate -> generate(generate);
+      case Plan.SharedScan(int id, List<Column> outputs) when defined.contains(id) ->
+          "SELECT * FROM w" + id + " AS s" + aliases(outputs);
+      case Plan.SharedScan _, Plan.ReplicaSql _, Plan.Motion _ -> throw noSql();
     };
+  }
+
+  static Unsupported noSql() {
+    return new Unsupported("a part of the plan cannot be written as SQL for a replica");
+  }
+
+  private String generate(Plan.Generate generate) {
+    Expr.Call call = generate.call();
+    // A join need not keep the order of its input, and only a function can stand in FROM.
+    if (!Ordering.of(generate.input()).keys().isEmpty() || call.routine().operator() != null) {
+      throw noSql();
+    }
+    return "SELECT *%s %s JOIN LATERAL %s%s AS g%s ON true"
+        .formatted(
+            from(generate.input()),
+            generate.outer() ? "LEFT" : "INNER",
+            ExprSql.bareCall(call, PlanSql::name, this::subquery),
+            generate.ordinality() == null ? "" : " WITH ORDINALITY",
+            aliases(Subqueries.definedBy(generate)));
+  }
+
+  private static String aliases(List<Column> columns) {
+    return columns.isEmpty()
+        ? ""
+        : "(" + String.join(", ", Plans.map(columns, PlanSql::name)) + ")";
+  }
+
+  private String value(Expr expr) {
+    return ExprSql.text(expr, PlanSql::name, this::subquery);
+  }
+
+  /** In the forms that PostgreSQL turns into joins or hashes. */
+  private String subquery(Expr.Subquery subquery) {
+    return switch (subquery.form()) {
+      case SCALAR -> "(SELECT " + value(subquery.operand()) + from(subquery.plan()) + ")";
+      case EXISTS -> "(" + exists(subquery.plan()) + ")";
+      case ANY -> any(subquery);
+    };
+  }
+
+  /** What refers to the outer query must stand in the outermost WHERE. */
+  private String exists(Plan plan) {
+    return switch (plan) {
+      case Plan.Project _, Plan.Sort _ -> exists(Plans.inputs(plan).getFirst());
+      case Plan.Limit limit
+          when limit.offset() == 0 && limit.count() > 0 && limit.count() != Plan.Limit.ALL ->
+          exists(limit.input());
+      case Plan.Filter(Plan input, Expr condition) -> exists(input, value(condition));
+      default -> exists(plan, "true");
+    };
+  }
+
+  private String any(Expr.Subquery subquery) {
+    List<Column> own = subquery.plan().outputs();
+    List<Expr> terms = Exprs.conjuncts(subquery.operand());
+    List<String> outer = new ArrayList<>();
+    List<String> inner = new ArrayList<>();
+    Comparison operator =
+        terms.size() == 1 && terms.getFirst() instanceof Expr.Compare only
+            ? only.operator()
+            : Comparison.EQUAL;
+    for (Expr term : terms) {
+      if (!(term instanceof Expr.Compare pair)
+          || pair.operator() != operator
+          || Exprs.usesAny(pair.left(), Set.copyOf(own))) {
+        throw noSql();
+      }
+      outer.add(value(pair.left()));
+      inner.add(value(pair.right()));
+    }
+    return "((%s)%sANY (SELECT %s%s))"
+        .formatted(
+            String.join(", ", outer),
+            ExprSql.operator(operator.symbol()),
+            String.join(", ", inner),
+            from(subquery.plan()));
   }
 
   private String scan(Plan.Scan scan) {
@@ -124,10 +226,10 @@ public final class PlanSql {
     if (scan.equals(driver)) {
       return select + leaf(driverLeaf, DRIVER_ALIAS) + " AND (" + BLOCKS + ")" + filter;
     }
-    wholeTables.addAll(scan.leaves());
+    List<Integer> leaves = scan.leaves().stream().filter(isRead::test).toList();
+    wholeTables.addAll(leaves);
     return unionAll(
-        scan.leaves().stream().map(leaf -> select + leaf(leaf, "t") + filter).toList(),
-        scan.outputs());
+        leaves.stream().map(leaf -> select + leaf(leaf, "t") + filter).toList(), scan.outputs());
   }
 
   private String leaf(int oid, String alias) {
@@ -141,11 +243,22 @@ public final class PlanSql {
     return switch (join.kind()) {
       case INNER, LEFT, RIGHT, FULL -> {
         if (join.kind() == JoinKind.FULL
+            && driver != null
             && join.keys().stream().allMatch(Plan.JoinKey::nullsEqual)) {
           throw new Unsupported("PostgreSQL runs a FULL JOIN only on an equality");
         }
-        yield "SELECT * FROM (%s) AS l %s JOIN (%s) AS r ON %s"
-            .formatted(query(left), join.kind(), query(right), condition(join));
+        boolean lateral = !Collections.disjoint(Subqueries.outerColumns(right), left.outputs());
+        String other = (lateral ? "LATERAL (" : "(") + query(right) + ") AS r";
+        boolean listed =
+            join.kind() == JoinKind.INNER
+                && join.keys().isEmpty()
+                && join.condition().equals(Exprs.TRUE);
+        yield "SELECT * FROM ("
+            + query(left)
+            + ") AS l"
+            + (listed
+                ? ", " + other
+                : " %s JOIN %s ON %s".formatted(join.kind(), other, condition(join)));
       }
       case SEMI -> "SELECT *" + from(left) + " WHERE " + exists(right, join);
       case ANTI -> "SELECT *" + from(left) + " WHERE NOT " + exists(right, join);
@@ -162,31 +275,36 @@ public final class PlanSql {
   }
 
   private String exists(Plan other, Plan.Join join) {
-    return "EXISTS (SELECT" + from(other) + " WHERE " + condition(join) + ")";
+    return exists(other, condition(join));
+  }
+
+  private String exists(Plan rows, String condition) {
+    return "EXISTS (SELECT" + from(rows) + " WHERE " + condition + ")";
   }
 
   private String marked(Plan rows, String mark, Plan.Join join) {
     return "SELECT *, " + mark + " AS " + name(Objects.requireNonNull(join.mark())) + from(rows);
   }
 
-  private static String condition(Plan.Join join) {
+  private String condition(Plan.Join join) {
     List<Expr> terms = new ArrayList<>();
     for (Plan.JoinKey key : join.keys()) {
       Comparison equal = key.nullsEqual() ? Comparison.NOT_DISTINCT : Comparison.EQUAL;
       terms.add(new Expr.Compare(equal, key.left(), key.right()));
     }
     terms.add(join.condition());
-    return text(Exprs.and(terms));
+    return value(Exprs.and(terms));
   }
 
   private String aggregate(Plan.Aggregate aggregate) {
     List<String> keys = texts(aggregate.keys());
     List<String> values = new ArrayList<>(keys);
     aggregate.calls().forEach(call -> values.add(AggregateSql.text(call)));
+    // An empty grouping set would rule out parallel plans, and indexes for min and max.
+    String groups = keys.isEmpty() ? "" : " GROUP BY " + String.join(", ", keys);
     return select(aggregate.outputs(), values)
         + from(aggregate.input())
-        + " GROUP BY "
-        + (keys.isEmpty() ? "()" : String.join(", ", keys));
+        + (values.isEmpty() ? " GROUP BY ()" : groups);
   }
 
   /** A sort and its limit must be one query for the planner to see that few rows are wanted. */
@@ -244,10 +362,14 @@ public final class PlanSql {
 
   static String text(Expr expr) {
     return ExprSql.text(
-        expr, Exprs.columns(expr).stream().collect(Collectors.toMap(c -> c, PlanSql::name)));
+        expr,
+        PlanSql::name,
+        _ -> {
+          throw noSql();
+        });
   }
 
-  private static String name(Column column) {
+  static String name(Column column) {
     return "c" + column.id();
   }
 }

@@ -3,6 +3,7 @@ package px.server.node;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import px.catalog.snapshot.QuerySnapshot.TableKey;
 import px.executor.cache.CacheSummary;
 import px.motion.Link;
 
@@ -22,11 +23,10 @@ public final class Node {
     OFFLINE
   }
 
-  private record Table(String database, int relation) {}
-
-  private record Cache(CacheSummary summary, Map<Table, Map<String, Long>> blocks) {
-    Map<String, Long> of(String database, int relation) {
-      return blocks.getOrDefault(new Table(database, relation), Map.of());
+  private record Cache(
+      CacheSummary summary, Map<TableKey, Map<String, Long>> blocks, long freeBytes) {
+    Map<String, Long> of(TableKey table) {
+      return blocks.getOrDefault(table, Map.of());
     }
   }
 
@@ -36,7 +36,7 @@ public final class Node {
   private final Message.Limits limits;
   private volatile Message.Status status;
   private volatile ServerState server;
-  private volatile Cache cache = new Cache(CacheSummary.NONE, Map.of());
+  private volatile Cache cache = new Cache(CacheSummary.NONE, Map.of(), 0);
   private volatile boolean leaving;
   private volatile long heardAt = System.nanoTime();
   private volatile long behindMillis;
@@ -86,13 +86,17 @@ public final class Node {
     return cache.summary();
   }
 
-  public long cachedBlocks(String database, int relation, String source) {
-    return cache.of(database, relation).getOrDefault(source, 0L);
+  public long freeCacheBytes() {
+    return cache.freeBytes();
+  }
+
+  public long cachedBlocks(TableKey table, String source) {
+    return cache.of(table).getOrDefault(source, 0L);
   }
 
   /** Of the table's best cached column. */
-  public long cachedBlocks(String database, int relation) {
-    return cache.of(database, relation).values().stream().reduce(0L, Math::max);
+  public long cachedBlocks(TableKey table) {
+    return cache.of(table).values().stream().reduce(0L, Math::max);
   }
 
   public State state() {
@@ -132,13 +136,13 @@ public final class Node {
   }
 
   void update(CacheSummary summary) {
-    Map<Table, Map<String, Long>> blocks = new HashMap<>();
+    Map<TableKey, Map<String, Long>> blocks = new HashMap<>();
     for (CacheSummary.CachedColumn column : summary.columns()) {
       blocks
-          .computeIfAbsent(new Table(column.database(), column.relation()), _ -> new HashMap<>())
+          .computeIfAbsent(column.incarnation(), _ -> new HashMap<>())
           .merge(column.source(), column.blocks(), Math::max);
     }
-    cache = new Cache(summary, blocks);
+    cache = new Cache(summary, blocks, summary.capacityBytes() - summary.usedBytes());
   }
 
   /** Lag in time is how long the replica takes to reach where the primary was at some moment. */

@@ -1,6 +1,7 @@
 package px.server.schedule;
 
 import java.util.List;
+import java.util.function.ToLongFunction;
 import px.catalog.snapshot.QuerySnapshot;
 import px.optimizer.CacheContents;
 import px.server.node.Node;
@@ -12,7 +13,7 @@ record CachedShares(List<Node> nodes, QuerySnapshot snapshot) implements CacheCo
     long cached = 0;
     long all = 0;
     for (QuerySnapshot.Table table : snapshot.tables()) {
-      cached += Math.min(table.blocks(), node.cachedBlocks(snapshot.database(), table.oid()));
+      cached += Math.min(table.blocks(), node.cachedBlocks(snapshot.key(table)));
       all += table.blocks();
     }
     return all == 0 ? 0 : cached / (double) all;
@@ -20,16 +21,35 @@ record CachedShares(List<Node> nodes, QuerySnapshot snapshot) implements CacheCo
 
   @Override
   public double cachedShare(int relation, String source) {
-    long cached = 0;
-    for (Node node : nodes) {
-      cached += node.cachedBlocks(snapshot.database(), relation, source);
-    }
+    return share(
+        relation, key -> nodes.stream().mapToLong(node -> node.cachedBlocks(key, source)).sum());
+  }
+
+  @Override
+  public double cachedShare(int relation) {
+    return share(relation, key -> nodes.stream().mapToLong(node -> node.cachedBlocks(key)).sum());
+  }
+
+  @Override
+  public double replicatedShare(int relation, String source) {
+    return share(
+        relation,
+        key -> nodes.stream().mapToLong(node -> node.cachedBlocks(key, source)).min().orElse(0));
+  }
+
+  private double share(int relation, ToLongFunction<QuerySnapshot.TableKey> cachedBlocks) {
     for (QuerySnapshot.Table table : snapshot.tables()) {
       if (table.oid() == relation) {
+        long cached = cachedBlocks.applyAsLong(snapshot.key(table));
         return cached >= table.blocks() ? 1 : cached / (double) table.blocks();
       }
     }
     return 0;
+  }
+
+  @Override
+  public long freeBytes() {
+    return nodes.stream().mapToLong(Node::freeCacheBytes).min().orElse(0);
   }
 
   @Override

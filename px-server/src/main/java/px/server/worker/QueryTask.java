@@ -20,6 +20,7 @@ import px.catalog.Unsupported;
 import px.catalog.snapshot.SnapshotReader;
 import px.executor.exchange.Motions;
 import px.executor.operator.Operators;
+import px.executor.replica.ReplicaQuery;
 import px.executor.run.Execution;
 import px.executor.run.Memory;
 import px.executor.run.Producer;
@@ -155,6 +156,10 @@ public final class QueryTask implements AutoCloseable {
             storage.prepare(running, Slice.operators(slices));
             onReady.run();
             runSlices(running, storage, motions);
+            if (standsBy()) {
+              // The other node may be on this host, so filling the cache waits for the query's end.
+              var _ = failure.join();
+            }
           }
         });
     RuntimeException cause = failure.getNow(stopped);
@@ -162,6 +167,12 @@ public final class QueryTask implements AutoCloseable {
       LOG.error("a query failed", cause);
     }
     onEnd.accept(cause.equals(stopped) ? null : explain(cause));
+  }
+
+  private boolean standsBy() {
+    return Slice.operators(slices).stream()
+        .anyMatch(
+            node -> node instanceof Plan.ReplicaSql sql && ReplicaQuery.standsBy(sql, granules));
   }
 
   private static void interrupt(

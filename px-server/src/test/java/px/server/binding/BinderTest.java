@@ -193,7 +193,7 @@ class BinderTest {
               string_agg("a""b", ',' ORDER BY id DESC), percentile_cont(0.5) WITHIN GROUP (ORDER BY id)
             FROM t\
             """)) {
-      String written = PlanSql.whole(bind(sql).plan().root(), catalog).fragments().getFirst();
+      String written = PlanSql.whole(bind(sql).plan(), _ -> true, catalog).fragments().getFirst();
       assertThat(Sql.rows(client, written)).as(written).isEqualTo(Sql.rows(client, sql));
     }
   }

@@ -18,9 +18,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Writes a random query whose rows SQL fixes, whatever the plan. The seed decides which. */
-final class QueryGenerator {
+public final class QueryGenerator {
   /** Three tables alike but for their size; the pages are nearly empty, to make many granules. */
-  static final String SCHEMA =
+  public static final String SCHEMA =
       """
       CREATE TYPE level AS ENUM ('low', 'medium', 'high');
       CREATE TABLE big (id int PRIMARY KEY, k int, s smallint NOT NULL, b bigint, n numeric(9, 2), u numeric,
@@ -81,7 +81,7 @@ final class QueryGenerator {
     this.random = new SplittableRandom(seed);
   }
 
-  static String query(long seed) {
+  public static String query(long seed) {
     QueryGenerator generator = new QueryGenerator(seed);
     List<SqlType> types = generator.types();
     String body = generator.query(types, 2, List.of(), false);

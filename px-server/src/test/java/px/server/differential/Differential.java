@@ -18,6 +18,8 @@ public final class Differential implements AutoCloseable {
   private final Map<String, Connection> primaryByZone = new LinkedHashMap<>();
   private final List<String> reports = new ArrayList<>();
   private boolean warm;
+  private boolean pretending;
+  private int wholeQueries;
 
   /**
    * What came of one query over all set-ups.
@@ -58,6 +60,27 @@ public final class Differential implements AutoCloseable {
   public void change(String sql) throws SQLException {
     Sql.execute(primaryByZone.values().iterator().next(), sql);
     warm = false;
+  }
+
+  /**
+   * From now on, has px take every table for huge and PostgreSQL's plan for free, so that a replica
+   * runs whole each query that can be written as SQL. The expected routes no longer count.
+   */
+  void preferWholeQueries() throws SQLException {
+    pretending = true;
+    warm = false;
+    inEverySession("SET jit = off");
+    for (Connection px : throughPx.values()) {
+      Sql.execute(
+          px,
+          "SELECT set_config(name, '0', false) FROM pg_settings WHERE name ~"
+              + " '^(cpu|seq|random|parallel)_.*_cost$'");
+    }
+  }
+
+  /** How many of the compared queries a replica has run whole. */
+  int wholeQueries() {
+    return wholeQueries;
   }
 
   /** Runs a statement such as SET in every session. */
@@ -108,10 +131,11 @@ public final class Differential implements AutoCloseable {
       oracles
           .get(session.getKey().timeZone())
           .differenceOf(answer, query)
-          .or(() -> wrongRoute(query.route(), answer, plan))
+          .or(() -> pretending ? refusedSql(answer) : wrongRoute(query.route(), answer, plan))
           .map(complaint -> setupsByComplaint.computeIfAbsent(complaint, _ -> new ArrayList<>()))
           .ifPresent(setups -> setups.add(session.getKey()));
     }
+    wholeQueries += ranAsPx && Sql.isWholeQuery(plan) ? 1 : 0;
     var differences = new ArrayList<String>();
     setupsByComplaint.forEach(
         (complaint, setups) ->
@@ -150,12 +174,21 @@ public final class Differential implements AutoCloseable {
         : Optional.empty();
   }
 
+  private static Optional<String> refusedSql(Answer answer) {
+    return answer.fallbacks().stream().filter(reason -> reason.contains("run SQL")).findAny();
+  }
+
   private static boolean isInEngine(String plan) {
     return !plan.contains("Replica SQL");
   }
 
   private void prewarm() throws SQLException {
-    if (!warm) {
+    if (!warm && pretending) {
+      change(
+          "UPDATE pg_class SET reltuples = 1e8, relpages = greatest(1, pg_relation_size(oid) /"
+              + " 8192) WHERE relkind IN ('r', 'm') AND oid >= 16384");
+      warm = true;
+    } else if (!warm) {
       warm = true;
       for (Map.Entry<Setup, Connection> session : throughPx.entrySet()) {
         if (session.getKey().cache()) {

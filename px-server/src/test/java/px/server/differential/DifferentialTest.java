@@ -17,9 +17,8 @@ import px.server.testing.TestCluster;
  * -Dpx.file=text} chooses the files whose path contains the text.
  */
 class DifferentialTest {
-  private static final Path FOLDER =
-      TestCluster.ROOT.resolve("px-server/src/test/resources/differential");
-  private static final String EMPTY_THE_DATABASE =
+  static final Path FOLDER = TestCluster.ROOT.resolve("px-server/src/test/resources/differential");
+  static final String EMPTY_THE_DATABASE =
       """
       DO $$
       DECLARE name text;

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.TestInstance;
 import px.catalog.SqlError;
 import px.optimizer.sql.PlanSql;
 import px.plan.Plan;
+import px.plan.QueryPlan;
 import px.server.storage.LoneNode.Result;
 import px.server.testing.Await;
 import px.server.testing.Sql;
@@ -411,7 +412,8 @@ class ScanTest {
   @Test
   void replicaSqlOverAWholeTableThatChangedRunsOnThePrimary() throws SQLException {
     String sql = "SELECT sum(n) FROM t";
-    Function<Plan, Plan> whole = plan -> PlanSql.whole(plan, node.catalog());
+    Function<Plan, Plan> whole =
+        plan -> PlanSql.whole(new QueryPlan(plan, List.of()), _ -> true, node.catalog());
     assertThat(node.check(sql, whole).blocks(PRIMARY_BLOCKS)).isZero();
     List<String> old = node.expected(sql);
     try (LoneNode.Started query = node.start(sql, whole)) {

@@ -113,4 +113,10 @@ public final class Sql {
         .map(row -> row.stream().map(v -> Objects.toString(v, "")).collect(Collectors.joining("|")))
         .toList();
   }
+
+  /** Whether the plan has one replica run the query whole. */
+  public static boolean isWholeQuery(String plan) {
+    return plan.matches("(?s)PX Coordinator[^\\n]*\\n[^\\n]*Replica SQL.*")
+        && !plan.contains("Partial Seq Scan on");
+  }
 }
