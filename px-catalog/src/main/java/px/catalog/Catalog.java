@@ -1,5 +1,6 @@
 package px.catalog;
 
+import com.google.common.base.Suppliers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import px.catalog.DefinitionQueries.Name;
 import px.catalog.Lookup.Question;
 import px.catalog.Lookup.Scope;
@@ -66,6 +68,12 @@ public final class Catalog {
   private final Map<Question<?, ?>, Object> given = new ConcurrentHashMap<>();
   private volatile Generation generation;
 
+  // Resolving one operator asks for hundreds of types and casts.
+  private final Supplier<Map<Integer, PgType>> coreTypes =
+      Suppliers.memoize(() -> ask(CORE_TYPES, true));
+  private final Supplier<Map<List<Integer>, PgCast>> casts =
+      Suppliers.memoize(() -> ask(CASTS, true));
+
   Catalog(Catalogs catalogs, Generation generation) {
     this.catalogs = catalogs;
     this.generation = generation;
@@ -86,7 +94,7 @@ public final class Catalog {
   }
 
   public PgType type(int oid) {
-    PgType core = ask(CORE_TYPES, true).get(oid);
+    PgType core = coreTypes.get().get(oid);
     return core != null ? core : present(ask(TYPE, oid), "type", oid);
   }
 
@@ -124,7 +132,7 @@ public final class Catalog {
 
   /** The row of pg_cast. From a type to itself, it is the function that applies a type modifier. */
   public Optional<PgCast> cast(int source, int target) {
-    return Optional.ofNullable(ask(CASTS, true).get(List.of(source, target)));
+    return Optional.ofNullable(casts.get().get(List.of(source, target)));
   }
 
   public PgCollation collation(int oid) {
@@ -176,6 +184,14 @@ public final class Catalog {
             && relation.partitionBound() != null
             && !relation.parents().isEmpty();
     return inherits ? pxWorkers(relation.parents().getFirst()) : relation.pxWorkers();
+  }
+
+  /** Has this view alone hold a table that the database does not. */
+  public void suppose(Relation table, Statistics statistics) {
+    var name = new Name(List.of("pg_catalog", table.schema()), table.name());
+    given.put(new Question<>(RELATION_NAME, name), Optional.of(table.oid()));
+    given.put(new Question<>(RELATION, table.oid()), Optional.of(table));
+    given.put(new Question<>(STATISTICS, table.oid()), statistics);
   }
 
   public Statistics statistics(int relation) {

@@ -82,6 +82,33 @@ public record Relation(
     }
   }
 
+  /** A permanent heap table that stands alone. */
+  public static Relation plainTable(
+      int oid, String schema, String name, List<Attribute> columns, List<Index> indexes) {
+    return new Relation(
+        oid,
+        schema,
+        name,
+        Kind.TABLE,
+        Persistence.PERMANENT,
+        0,
+        0,
+        true,
+        true,
+        false,
+        columns,
+        indexes,
+        null,
+        null,
+        null,
+        List.of(),
+        List.of(),
+        false,
+        0,
+        null,
+        0);
+  }
+
   public String sqlName() {
     return Sql.qualified(schema, name);
   }

@@ -82,9 +82,13 @@ public final class Optimizer {
     for (Pass pass : PASSES) {
       root = pass.apply(root, planning);
     }
-    QueryPlan placed = Slices.number(Placement.place(root, planning));
+    QueryPlan best = Placement.place(root, planning);
+    List<Plan.Scan> copies = Placement.missingCopies(best, planning);
+    QueryPlan placed =
+        Slices.number(copies.isEmpty() ? best : Placement.placeAsCached(root, planning));
     SlicedPlan sliced =
-        new SlicedPlan(placed, planning.nodeNames(), environment.dop(), environment.settings());
+        new SlicedPlan(
+            placed, planning.nodeNames(), environment.dop(), environment.settings(), copies);
     return new OptimizedPlan(sliced, planning.estimator());
   }
 

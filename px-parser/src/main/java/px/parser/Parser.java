@@ -20,20 +20,6 @@ public final class Parser {
   /** The deepest tree that is built, so that code that walks one cannot run out of stack. */
   public static final int MAX_DEPTH = 250;
 
-  private static final String WARM_UP =
-      """
-      with recent as (select o.id, o.total * (1 - o.rate) as net, extract(year from o.day) as y
-        from shop.orders o left outer join lines l on l.id = o.id and l.note not like '%x%', parts
-        where o.day >= date '2020-01-01' + interval '3' month and o.n between 1 and 2.5 - $1
-          and (o.kind in ('a', 'b') or not exists (select * from t where t.a <> o.a) or b is null))
-      select y, count(*), count(distinct id), sum(case when net > 0 then net else 0 end) / 7.0 total,
-        substring(c from 1 for 2), coalesce(cast(a as numeric(9, 2)), b::int), d ->> 'k',
-        rank() over (partition by y order by avg(net) desc), min(a) filter (where a < 1)
-      from (select * from recent union all select a from u join v using (k)) as s (a, b)
-      where id in (select id from w) and a = (select max(a) from w) group by y, 2
-      having sum(net) <= 3 order by total desc, y limit 10 offset 1;
-      """;
-
   private Parser() {}
 
   /**
@@ -55,13 +41,6 @@ public final class Parser {
       root = readWithFullContext(tokens, sql);
     }
     return new StatementBuilder(sql).statement(root.statement());
-  }
-
-  /** Loads the grammar and fills its caches, which would otherwise delay the first query. */
-  public static void warmUp() {
-    for (int i = 0; i < 50; i++) {
-      parse(WARM_UP, true);
-    }
   }
 
   private static SqlParser.RootContext readWithFullContext(TokenStream tokens, String sql) {

@@ -108,7 +108,6 @@ class ParserTest {
 
   @Test
   void readsEveryClause() {
-    Parser.warmUp();
     Query query = query(RICH_QUERY);
     assertThat(query.locking()).isTrue();
     assertThat(query.limit().withTies()).isTrue();

@@ -10,13 +10,13 @@ import org.slf4j.LoggerFactory;
 import px.catalog.Unsupported;
 import px.catalog.snapshot.Snapshots;
 import px.executor.expression.EngineCapabilities;
-import px.parser.Parser;
 import px.server.auth.Verifiers;
 import px.server.config.CoordinatorConfig;
 import px.server.control.PxControl;
 import px.server.control.ServerSettings;
 import px.server.monitor.Monitoring;
 import px.server.node.MessageCodec;
+import px.server.rehearsal.Rehearsal;
 import px.server.route.Engine;
 import px.server.route.Router;
 import px.server.schedule.Scheduler;
@@ -43,12 +43,17 @@ public final class Coordinator implements AutoCloseable {
   private Coordinator(CoordinatorConfig config, Deque<AutoCloseable> parts) {
     this.parts = parts;
     DoorPolicy policy = DoorPolicy.of(config);
-    Thread.ofPlatform().name("px-warm-up").daemon().start(Parser::warmUp);
+
     Thread.ofPlatform().name("px-warm-up").daemon().start(MessageCodec::warmUp);
     var snapshots = own(new Snapshots(config.primary(), config.primaryAsWorker(), MAX_QUERIES));
     var scheduler = own(new Scheduler(config, snapshots));
     settings = own(ServerSettings.start(config));
     awaitWal(snapshots);
+    own(new Rehearsal(
+            Rehearsal.Part.COORDINATOR,
+            config.primaryAsWorker(),
+            () -> scheduler.log().runningCount() > 0))
+        .start();
     var monitoring = own(new Monitoring(config, scheduler, snapshots));
     var control = new PxControl(settings, scheduler.registry(), monitoring.views());
     var router =

@@ -22,6 +22,8 @@ public final class Chunk implements StoredColumn {
   private final long @Nullable [] nullBits;
   private final int scale;
   private final byte @Nullable [] displayScales;
+  private final @Nullable KeyIndex index;
+  private volatile boolean indexWanted;
 
   private Chunk(Vector values, int count, boolean compress) {
     size = count;
@@ -40,7 +42,21 @@ public final class Chunk implements StoredColumn {
       dictionary = null;
       strings = null;
     }
+    index = null;
     retainedBytes = measure();
+  }
+
+  private Chunk(Chunk plain, KeyIndex keyIndex) {
+    size = plain.size;
+    mayBeCompressed = plain.mayBeCompressed;
+    words = plain.words;
+    dictionary = plain.dictionary;
+    strings = plain.strings;
+    nullBits = plain.nullBits;
+    scale = plain.scale;
+    displayScales = plain.displayScales;
+    index = keyIndex;
+    retainedBytes = plain.retainedBytes + keyIndex.retainedBytes();
   }
 
   /** A copy of the values that is quick to make and to read. */
@@ -49,7 +65,7 @@ public final class Chunk implements StoredColumn {
   }
 
   /** A copy of the values in which large text is compressed. */
-  static Chunk compressed(Vector values, int count) {
+  public static Chunk compressed(Vector values, int count) {
     return new Chunk(values, count, true);
   }
 
@@ -104,6 +120,27 @@ public final class Chunk implements StoredColumn {
   boolean isBusyText() {
     return strings instanceof Strings.Compressed text
         && text.rowsDecoded() >= BUSY_SCANS * (long) size;
+  }
+
+  public @Nullable KeyIndex index() {
+    return index;
+  }
+
+  /** Notes that a scan would have been quicker with an index. */
+  public void wantIndex() {
+    indexWanted = index == null && words != null && KeyIndex.suits(words, size);
+  }
+
+  /** Whether another form, which takes more memory, would serve its scans better. */
+  boolean needsTuning() {
+    return indexWanted || isBusyText();
+  }
+
+  /** The same values with an index, if one suits them. */
+  public Chunk indexed() {
+    return words != null && dictionary == null && KeyIndex.suits(words, size)
+        ? new Chunk(this, new KeyIndex(words, size))
+        : this;
   }
 
   public boolean hasNulls() {

@@ -266,7 +266,7 @@ public final class ColumnCache implements AutoCloseable {
     toCompact.remove(granule);
     try {
       granule.compact();
-      granule.expandBusyText();
+      granule.tune();
     } catch (RuntimeException e) {
       LOG.warn("could not compact a cached granule", e);
       granule.clear();

@@ -53,6 +53,18 @@ public final class Coverage {
   }
 
   private void take(Layer layer) {
+    int start = missing == done.length ? layer.find(wanted) : -1;
+    if (start >= 0) {
+      parts.add(
+          new Part(layer, new int[] {layer.start(start), layer.start(start + missing)}, missing));
+      Arrays.fill(done, true);
+      missing = 0;
+    } else {
+      takeSome(layer);
+    }
+  }
+
+  private void takeSome(Layer layer) {
     int[] runs = new int[2];
     int length = 0;
     int blocks = 0;

@@ -42,8 +42,12 @@ public final class Granule {
   /** Tells the eviction policy that a query has use for these columns. */
   public void touch(List<FieldKey> fields) {
     table.cache().touch(this, FieldKey.orRows(fields));
+  }
+
+  /** After a scan of these columns: has the background improve what the scan found slow. */
+  public void tuneSoon(List<FieldKey> fields) {
     List<Layer> now = layers;
-    if (!now.isEmpty() && now.getFirst().hasBusyText(fields) && table.cache().hasRoomToSpare()) {
+    if (!now.isEmpty() && now.getFirst().needsTuning(fields) && table.cache().hasRoomToSpare()) {
       table.cache().compactSoon(this);
     }
   }
@@ -112,12 +116,12 @@ public final class Granule {
     }
   }
 
-  /** Stops decoding the same text again and again, if there is the memory to keep it decoded. */
-  void expandBusyText() {
+  /** Trades memory for speed, if there is some to spare. */
+  void tune() {
     for (Layer layer : layers) {
-      if (layer.hasBusyText(layer.columns().keySet()) && table.cache().hasRoomToSpare()) {
-        Layer expanded = layer.withBusyTextExpanded();
-        change(now -> now.stream().map(each -> each.equals(layer) ? expanded : each).toList());
+      if (layer.needsTuning(layer.columns().keySet()) && table.cache().hasRoomToSpare()) {
+        Layer tuned = layer.tuned();
+        change(now -> now.stream().map(each -> each.equals(layer) ? tuned : each).toList());
       }
     }
   }

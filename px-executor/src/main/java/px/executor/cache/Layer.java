@@ -66,6 +66,18 @@ public final class Layer {
     return starts == other.starts;
   }
 
+  /** The position from which it has just the wanted blocks and versions; negative if none. */
+  int find(Wanted wanted) {
+    int count = wanted.versions().length;
+    int first = Arrays.binarySearch(blocks, wanted.first());
+    return first >= 0
+            && first + count <= blocks.length
+            && blocks[first + count - 1] == wanted.end() - 1
+            && Arrays.equals(versions, first, first + count, wanted.versions(), 0, count)
+        ? first
+        : -1;
+  }
+
   int blockCount() {
     return blocks.length;
   }
@@ -86,21 +98,28 @@ public final class Layer {
     return (long) blocks.length * (Integer.BYTES + Long.BYTES + Integer.BYTES);
   }
 
-  boolean hasBusyText(Collection<FieldKey> keys) {
+  boolean needsTuning(Collection<FieldKey> keys) {
     for (FieldKey key : keys) {
       Chunk chunk = columns.get(key);
-      if (chunk != null && chunk.isBusyText()) {
+      if (chunk != null && chunk.needsTuning()) {
         return true;
       }
     }
     return false;
   }
 
-  Layer withBusyTextExpanded() {
+  /** With its busy text decompressed, and the indexes that scans have wanted. */
+  Layer tuned() {
     List<Place> all =
         IntStream.range(0, blocks.length).mapToObj(position -> new Place(this, position)).toList();
     Map<FieldKey, Chunk> expanded = new HashMap<>(columns);
-    expanded.replaceAll((key, chunk) -> chunk.isBusyText() ? concatenate(all, key, false) : chunk);
+    expanded.replaceAll(
+        (key, chunk) -> {
+          if (chunk.isBusyText()) {
+            return concatenate(all, key, false);
+          }
+          return chunk.needsTuning() ? chunk.indexed() : chunk;
+        });
     return new Layer(blocks, versions, starts, expanded);
   }
 

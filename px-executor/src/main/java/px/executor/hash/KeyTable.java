@@ -22,7 +22,7 @@ import px.plan.Kind;
 public final class KeyTable {
   private static final int[] IN_ORDER = IntStream.range(0, Batch.CAPACITY).toArray();
 
-  private final LongIds ids = new LongIds();
+  private final LongIds ids;
   private final List<VectorBuilder> kept;
   private final List<Vector> scratch;
   private final boolean exact;
@@ -40,6 +40,7 @@ public final class KeyTable {
     kept = kinds.stream().map(VectorBuilder::new).toList();
     scratch = kinds.stream().map(Vector::new).toList();
     exact = kinds.size() == 1 && Values.isPlainWord(kinds.getFirst());
+    ids = exact ? LongIds.ofClusteredKeys() : new LongIds();
     domain = new SmallDomain(kinds.size());
     missed = new Selection(kinds);
     allChannels = IntStream.range(0, kinds.size()).toArray();
@@ -59,14 +60,18 @@ public final class KeyTable {
 
   /** The keys, by id. The table takes no more after this. */
   public Rows keys() {
-    return new Rows(kept.stream().map(VectorBuilder::build).toList(), size());
+    return new Rows(
+        exact
+            ? List.of(ids.keys(scratch.getFirst().kind()))
+            : kept.stream().map(VectorBuilder::build).toList(),
+        size());
   }
 
   /** Finds the id of each of a batch's keys, adding those that are new. */
   public void assign(List<Vector> keys, int count, int[] out) {
     if (exact) {
       Vector key = keys.getFirst();
-      keep(keys, ids.assign(key.words(), key.nulls(), count, out, fresh));
+      ids.assign(key.words(), key.nulls(), count, out, fresh);
     } else if (!domain.covers(keys)) {
       assignByHash(keys, count, out);
     } else {

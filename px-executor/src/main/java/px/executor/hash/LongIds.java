@@ -2,6 +2,8 @@ package px.executor.hash;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import px.executor.vector.Vector;
+import px.plan.Kind;
 
 /**
  * Numbers distinct longs 0, 1, 2 and so on as it meets them. Keys that lie close together, as most
@@ -32,6 +34,35 @@ public final class LongIds {
 
   private int shift;
 
+  /** While keys arrive in order, each is new or the last, and none needs to be looked up. */
+  private boolean inOrder;
+
+  /** For {@link #assign} alone, and quickest when the keys come in order. */
+  public static LongIds ofClusteredKeys() {
+    var ids = new LongIds();
+    ids.inOrder = true;
+    return ids;
+  }
+
+  /** The keys, by id. */
+  public Vector keys(Kind kind) {
+    var all = new Vector(kind, size);
+    System.arraycopy(keys, 0, all.words(), 0, size);
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int id = 0; id < size; id++) {
+      if (id != nullId) {
+        min = Math.min(min, keys[id]);
+        max = Math.max(max, keys[id]);
+      }
+    }
+    all.setBounds(min <= max ? min : 0, min <= max ? max : 0);
+    if (nullId >= 0) {
+      all.setNull(nullId);
+    }
+    return all;
+  }
+
   public int size() {
     return size;
   }
@@ -55,6 +86,16 @@ public final class LongIds {
    */
   public int assign(long[] words, boolean @Nullable [] nulls, int count, int[] ids, int[] fresh) {
     int before = size;
+    if (inOrder && count > 0) {
+      if (nulls == null && continuesOrder(words, count)) {
+        assignInOrder(words, count, ids, fresh);
+        return size - before;
+      }
+      inOrder = false;
+      if (!placeAllInPages()) {
+        rehash(size);
+      }
+    }
     int done = nulls == null && slots.length == 0 ? assignPaged(words, count, ids, fresh) : 0;
     for (int row = done; row < count; row++) {
       boolean isNull = nulls != null && nulls[row];
@@ -68,15 +109,44 @@ public final class LongIds {
     return size - before;
   }
 
+  private boolean continuesOrder(long[] words, int count) {
+    for (int row = 1; row < count; row++) {
+      if (words[row] < words[row - 1]) {
+        return false;
+      }
+    }
+    return size == 0 || words[0] >= keys[size - 1];
+  }
+
+  private void assignInOrder(long[] words, int count, int[] ids, int[] fresh) {
+    long[] known = makeRoom(count);
+    int before = size;
+    int next = before;
+    long last = before == 0 ? ~words[0] : known[before - 1];
+    for (int row = 0; row < count; row++) {
+      long key = words[row];
+      known[next] = key;
+      fresh[next - before] = row;
+      next += (int) (((key ^ last) | -(key ^ last)) >>> 63);
+      ids[row] = next - 1;
+      last = key;
+    }
+    size = next;
+  }
+
+  private long[] makeRoom(int count) {
+    if (size + count > keys.length) {
+      keys = Arrays.copyOf(keys, 2 * (size + count));
+    }
+    return keys;
+  }
+
   /**
    * The common case, with no branch on whether a key is new, which the processor could not predict.
    * Returns how many rows it did before the keys had to be hashed.
    */
   private int assignPaged(long[] words, int count, int[] ids, int[] fresh) {
-    if (size + count > keys.length) {
-      keys = Arrays.copyOf(keys, 2 * (size + count));
-    }
-    long[] known = keys;
+    long[] known = makeRoom(count);
     int before = size;
     int next = before;
     int row = 0;

@@ -80,13 +80,15 @@ public final class QueryStorage implements Tables, AutoCloseable {
    */
   public void prepare(Execution execution, List<Plan> operatorsHere) {
     if (usesCache) {
-      toFill =
+      Stream<Plan.Scan> offloaded =
           operatorsHere.stream()
               .flatMap(
                   node ->
                       node instanceof Plan.ReplicaSql query
                           ? query.warms().stream()
-                          : Stream.empty())
+                          : Stream.empty());
+      toFill =
+          Stream.concat(offloaded, execution.plan().copies().stream())
               .flatMap(scan -> partsOf(scan, execution))
               .toList();
     }

@@ -11,12 +11,12 @@ import px.executor.vector.Batch;
 import px.plan.Column;
 
 /**
- * One segment's loop over stored rows. It takes a window of them through the filter's steps, the
- * most worthwhile first, and gathers the survivors of several windows into one batch.
+ * One segment's loop over stored rows. The filter's most worthwhile step fills a window with rows,
+ * the others thin it out, and the survivors of several windows make one batch.
  */
 final class Scanner {
   private static final int WINDOW = Batch.CAPACITY;
-  private static final int WINDOWS_PER_SORT = 32;
+  private static final int WINDOWS_PER_SORT = 8;
 
   /**
    * An optional step that keeps more than this share of a window is left out for the other rows.
@@ -81,8 +81,8 @@ final class Scanner {
       Step first = active.isEmpty() || !active.getFirst().finds() ? null : active.getFirst();
       int taken = 0;
       int count = 0;
-      while (run < runs.length && taken < WINDOW) {
-        int to = Math.min(runs[run + 1], from + WINDOW - taken);
+      while (run < runs.length && count <= WINDOW / 2) {
+        int to = Math.min(runs[run + 1], from + ((WINDOW - count) & -Long.SIZE));
         count =
             first == null
                 ? Packed.findAll(from, to, window, count)
@@ -99,6 +99,7 @@ final class Scanner {
         return false;
       }
     }
+    steps.forEach(Step::unbind);
     return flush();
   }
 

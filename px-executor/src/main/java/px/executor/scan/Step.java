@@ -21,6 +21,9 @@ abstract class Step {
   /** Turns to other rows. */
   abstract Verdict bind(StoredColumn[] columns);
 
+  /** Has done with those rows. */
+  void unbind() {}
+
   /** Shrinks a list of rows, which is not empty, to those that pass. */
   abstract int keep(int[] rows, int count);
 
@@ -41,6 +44,11 @@ abstract class Step {
   final void record(int rowsTested, int rowsPassed) {
     tested += rowsTested;
     passed += rowsPassed;
+  }
+
+  /** Of the rows that it has tested lately; 1 if there are none. */
+  final double shareKept() {
+    return tested == 0 ? 1 : (double) passed / tested;
   }
 
   /** Works out how many rows it drops for its cost. Older evidence counts half, each time. */

@@ -207,7 +207,11 @@ final class TableScan implements Producer {
       execution.checkFailure();
       return switch (piece) {
         case Unsettled(Leaf leaf, int[] blocks) -> direct().run(leaf.reader(), blocks, true);
-        case Settled settled -> scanOrRead(settled.share.leaf(), cover(settled));
+        case Settled settled -> {
+          boolean wanted = scanOrRead(settled.share.leaf(), cover(settled));
+          settled.share.leaf().granule(settled.granule()).tuneSoon(keys);
+          yield wanted;
+        }
         case TakenOver(Leaf leaf, int first, int end) -> {
           List<Layer> layers =
               storage.usesCache() ? leaf.granule(first / blocksPerGranule()).layers() : List.of();

@@ -15,6 +15,7 @@ import px.optimizer.cost.Estimator;
 import px.optimizer.cost.PostgresCosts;
 import px.plan.Column;
 import px.plan.Expr;
+import px.plan.Exprs;
 import px.plan.Plan;
 import px.plan.Plans;
 import px.plan.QueryPlan;
@@ -33,19 +34,50 @@ public final class Placement {
 
   private static final double MOSTLY = 0.95;
 
+  /** Copies that take no longer than this to read are read by the query that wants them. */
+  private static final double QUICK_COPIES = 10e6;
+
   private final Planning planning;
   private final Estimator estimator;
   private final Motions motions;
+  private final boolean paysForCopies;
   private final Map<Integer, Placed> shared = new HashMap<>();
 
-  private Placement(Planning planning) {
+  private Placement(Planning planning, boolean paysForCopies) {
+    this.paysForCopies = paysForCopies;
     this.planning = planning;
     this.estimator = planning.estimator();
     this.motions = new Motions(planning.nodes());
   }
 
+  /** The best plan once every node has cached what its full scans read. */
   public static QueryPlan place(Plan root, Planning planning) {
-    Placement placement = new Placement(planning);
+    return place(root, planning, new Placement(planning, false));
+  }
+
+  /** The best plan for what each node has cached now. */
+  public static QueryPlan placeAsCached(Plan root, Planning planning) {
+    return place(root, planning, new Placement(planning, true));
+  }
+
+  /** The full scans whose rows only their home nodes have, unless they are quick to read. */
+  public static List<Plan.Scan> missingCopies(QueryPlan query, Planning planning) {
+    var placement = new Placement(planning, true);
+    List<Plan.Scan> missing = new ArrayList<>();
+    for (Plan node : query.nodes()) {
+      if (node instanceof Plan.Scan scan
+          && scan.full()
+          && placement.copying(scan) > 0
+          && placement.fitsEveryCache(scan)) {
+        missing.add(Plans.scanWith(scan, scan.fields(), Exprs.TRUE, List.of()));
+      }
+    }
+    return missing.stream().mapToDouble(placement::copying).sum() > QUICK_COPIES
+        ? missing
+        : List.of();
+  }
+
+  private static QueryPlan place(Plan root, Planning planning, Placement placement) {
     List<QueryPlan.Shared> definitions = new ArrayList<>();
     for (int id : planning.sharedBelow(root)) {
       QueryPlan.Shared definition = planning.shared(id);
@@ -122,8 +154,28 @@ public final class Placement {
     double others =
         fitsEveryCache(scan)
             ? read * scan.fields().size() * EXTRA_COPY * (planning.nodes() - 1)
+                + (paysForCopies ? copying(scan) : 0)
             : PostgresCosts.copying(read, scan.fields().size()) * (1 - 1.0 / planning.nodes());
     return List.of(partial, new Placed(full, Distribution.REPLICATED, rows, work + others));
+  }
+
+  /** The time for a node to read what it lacks of a scan's fields, and other nodes have. */
+  private double copying(Plan.Scan scan) {
+    CacheContents cache = planning.environment().cache();
+    double time = 0;
+    for (int leaf : scan.leaves()) {
+      double blocks = 0;
+      int columns = 0;
+      for (Plan.Field field : scan.fields()) {
+        double everywhere = cache.replicatedShare(leaf, field.source());
+        if (everywhere < MOSTLY) {
+          blocks = Math.max(blocks, cache.cachedShare(leaf, field.source()) - everywhere);
+          columns++;
+        }
+      }
+      time += PostgresCosts.copying(estimator.tables().rows(leaf) * blocks, columns);
+    }
+    return time;
   }
 
   /** A second copy is not worth evicting anything for. */

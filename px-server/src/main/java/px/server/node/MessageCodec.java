@@ -1,7 +1,7 @@
 package px.server.node;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
-import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import java.lang.reflect.ParameterizedType;
@@ -9,6 +9,8 @@ import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import px.plan.Column;
+import px.plan.Routine;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
 import tools.jackson.databind.ObjectReader;
@@ -31,6 +33,10 @@ public final class MessageCodec {
 
   @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
   private interface SealedFamily {}
+
+  /** Both ends are one build, so a record's components need no names. */
+  @JsonFormat(shape = JsonFormat.Shape.ARRAY)
+  private interface ByPosition {}
 
   private MessageCodec() {}
 
@@ -65,14 +71,16 @@ public final class MessageCodec {
     SmileMapper.Builder builder =
         SmileMapper.builder(factory)
             .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
-            .changeDefaultPropertyInclusion(
-                include -> include.withValueInclusion(JsonInclude.Include.NON_NULL))
+            .addModule(BackReferences.to(Set.of(Column.class, px.plan.Type.class, Routine.class)))
             // A record's helpers, such as isEmpty(), are not part of it.
             .changeDefaultVisibility(
                 visible -> visible.withVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE));
     TYPES.stream()
         .filter(Class::isInterface)
         .forEach(family -> builder.addMixIn(family, SealedFamily.class));
+    TYPES.stream()
+        .filter(type -> type.isRecord() && type.getRecordComponents().length > 0)
+        .forEach(record -> builder.addMixIn(record, ByPosition.class));
     return builder.build();
   }
 

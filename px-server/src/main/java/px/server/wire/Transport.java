@@ -43,6 +43,7 @@ public final class Transport {
         .option(ChannelOption.SO_REUSEADDR, true)
         .childOption(ChannelOption.TCP_NODELAY, true)
         .childOption(ChannelOption.SO_KEEPALIVE, true)
+        .childOption(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers())
         .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
   }
 
@@ -53,6 +54,7 @@ public final class Transport {
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT_TIMEOUT.toMillis())
         .option(ChannelOption.TCP_NODELAY, true)
         .option(ChannelOption.SO_KEEPALIVE, true)
+        .option(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers())
         .option(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
   }
 }

@@ -25,6 +25,7 @@ import px.server.node.Message;
 import px.server.node.MessageCodec;
 import px.server.node.ServerState;
 import px.server.node.Slice;
+import px.server.rehearsal.Rehearsal;
 
 /**
  * The worker process. It keeps itself registered with the coordinator, through restarts of that and
@@ -41,6 +42,7 @@ public final class Worker implements AutoCloseable {
   private final Endpoint endpoint;
   private final Engine engine;
   private final ServerProbe probe;
+  private final Rehearsal rehearsal;
   private final CpuMeter cpu = new CpuMeter();
   private final Map<Long, QueryTask> tasks = new ConcurrentHashMap<>();
   private final Thread reporter =
@@ -56,6 +58,7 @@ public final class Worker implements AutoCloseable {
         Cluster.endpoint(config.nodeName().orElse("worker"), config.secretFile(), new Listener());
     this.engine = Engine.ofWorker(config, this::askChanges);
     this.probe = new ServerProbe(config.server());
+    this.rehearsal = new Rehearsal(Rehearsal.Part.WORKER, config.server(), () -> !tasks.isEmpty());
   }
 
   /** Returns when it is listening; it registers in the background, however long that takes. */
@@ -84,6 +87,7 @@ public final class Worker implements AutoCloseable {
       Uninterruptibles.sleepUninterruptibly(DRAIN_POLL);
     } while (!tasks.isEmpty() && System.nanoTime() < deadline);
     reporter.interrupt();
+    rehearsal.close();
     endpoint.close();
     probe.close();
     engine.close();
@@ -153,6 +157,10 @@ public final class Worker implements AutoCloseable {
       }
       sendCache(link);
       lastComplaint = "";
+      // The primary's worker may never get a query, so it waits for one.
+      if (status.server() != null && !status.server().primary()) {
+        rehearsal.start();
+      }
       LOG.info("worker {} is ready, on port {}", accepted.name(), config.port());
       return true;
     } catch (CompletionException e) {
@@ -197,6 +205,7 @@ public final class Worker implements AutoCloseable {
   private void run(Link link, Message.Start start) {
     var task = new QueryTask(engine, endpoint, link, start, Slice.of(start.plan().query()));
     tasks.put(start.run(), task);
+    rehearsal.start();
     task.startOnWorker(
         () -> send(link, new Message.Ready(start.run())),
         failure -> {

@@ -3,6 +3,7 @@ package px.executor.operator.aggregate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import px.executor.hash.KeyTable;
 import px.executor.operator.sort.Sorter;
@@ -69,13 +70,21 @@ public final class GroupedCalls {
     List<SortKey> keys =
         new ArrayList<>(List.of(SortKey.ascending(new Column(0, "group", Type.INT4))));
     keys.addAll(call.order());
+    if (call.distinct()) {
+      call.arguments().stream()
+          .filter(argument -> call.order().stream().noneMatch(key -> key.column().equals(argument)))
+          .forEach(argument -> keys.add(SortKey.ascending(argument)));
+    }
     List<Vector> keyValues = new ArrayList<>(List.of(asVector(groups, groupCount)));
-    keyValues.addAll(columns(call.order().stream().map(SortKey::column).toList(), rows));
+    keyValues.addAll(columns(keys.stream().skip(1).map(SortKey::column).toList(), rows));
+    Sorter.Sorted sorted = Sorter.sort(keys, keyValues, rows.size(), Plan.Limit.ALL, replica);
     int[] order =
-        IntStream.of(Sorter.sort(keys, keyValues, rows.size(), Plan.Limit.ALL, replica).order())
-            .filter(row -> !values.getFirst().isNull(row))
-            .filter(row -> passes == null || (!passes.isNull(row) && passes.words()[row] != 0))
-            .toArray();
+        rowsThatCount(
+            sorted,
+            call.distinct() ? keys.size() : Integer.MAX_VALUE,
+            row ->
+                (function.takesNulls() || !values.getFirst().isNull(row))
+                    && (passes == null || (!passes.isNull(row) && passes.words()[row] != 0)));
 
     var results = new VectorBuilder(call.output().type().kind());
     int end = 0;
@@ -91,6 +100,21 @@ public final class GroupedCalls {
       }
     }
     return results.build();
+  }
+
+  /** Of the wanted rows that agree in so many keys, only the first. */
+  private static int[] rowsThatCount(Sorter.Sorted sorted, int keys, IntPredicate wanted) {
+    int[] order = new int[sorted.order().length];
+    int count = 0;
+    boolean taken = false;
+    for (int at = 0; at < order.length; at++) {
+      taken &= sorted.sharedKeys()[at] >= keys;
+      if (!taken && wanted.test(sorted.order()[at])) {
+        order[count++] = sorted.order()[at];
+        taken = true;
+      }
+    }
+    return Arrays.copyOf(order, count);
   }
 
   private Vector extremeByRank(

@@ -16,14 +16,18 @@ import px.plan.Routine;
 interface OrderedAggregate {
   /**
    * Appends the result for rows {@code order[start..end)}: at least one, whose first values are not
-   * NULL.
+   * NULL unless it {@link #takesNulls}.
    */
   void append(List<Vector> values, int[] order, int start, int end, VectorBuilder results);
+
+  default boolean takesNulls() {
+    return false;
+  }
 
   /** Null if the call is left to PostgreSQL. */
   static @Nullable OrderedAggregate of(AggregateCall call) {
     Routine routine = call.routine();
-    if (routine == null || call.distinct()) {
+    if (routine == null) {
       return null;
     }
     Kind result = call.output().type().kind();
@@ -31,6 +35,7 @@ interface OrderedAggregate {
     boolean validFraction = fraction >= 0 && fraction <= 1;
     return switch (routine.name()) {
       case "string_agg" -> OrderedAggregate::join;
+      case "array_agg" -> ArrayAggregate.of(call.arguments().getFirst().type());
       case "percentile_cont" ->
           validFraction && result == Kind.FLOAT8 ? continuous(fraction) : null;
       case "percentile_disc" -> validFraction ? discrete(fraction) : null;

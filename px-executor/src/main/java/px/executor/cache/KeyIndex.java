@@ -1,0 +1,162 @@
+package px.executor.cache;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A chunk's rows by their words, so that a join with few keys need not test every row. The words
+ * that occur are a bitmap, which meets the join's own bitmap 64 keys at a time.
+ */
+public final class KeyIndex {
+  /** So that rows within a section are numbered in two bytes. */
+  private static final int SECTION_ROWS = Character.MAX_VALUE;
+
+  /** Fewer rows, or fewer possible words, are as quick to test one by one. */
+  private static final int LEAST_ROWS = 2048;
+
+  private static final int LEAST_SPREAD = 256;
+
+  /** Past this, the bitmap would be larger than the column. */
+  private static final int MOST_SPREAD_PER_ROW = 32;
+
+  private final List<Section> sections = new ArrayList<>();
+
+  /** Of words that it {@link #suits}. */
+  KeyIndex(Packed words, int size) {
+    int rowsEach = Math.ceilDiv(size, Math.ceilDiv(size, SECTION_ROWS));
+    for (int first = 0; first < size; first += rowsEach) {
+      long[] some = new long[Math.min(rowsEach, size - first)];
+      words.unpack(first, some.length, some);
+      sections.add(new Section(first, some));
+    }
+  }
+
+  static boolean suits(Packed words, int size) {
+    long spread = words.max() - words.min();
+    return size >= LEAST_ROWS
+        && spread >= LEAST_SPREAD
+        && spread <= (long) MOST_SPREAD_PER_ROW * Math.min(size, SECTION_ROWS);
+  }
+
+  /**
+   * Sets the bit of each row whose word is a key, and returns how many those are.
+   *
+   * @param keys has bit {@code key - firstKey} set for each; its range meets the chunk's
+   */
+  public int mark(long[] keys, long firstKey, long[] rowBits) {
+    int marked = 0;
+    for (Section section : sections) {
+      marked += section.mark(keys, firstKey, rowBits);
+    }
+    return marked;
+  }
+
+  long retainedBytes() {
+    return sections.stream().mapToLong(Section::retainedBytes).sum();
+  }
+
+  private static final class Section {
+    private final int firstRow;
+    private final long min;
+    private final long[] present;
+
+    /** For each 64 possible words, how many lower ones occur. */
+    private final char[] ranks;
+
+    /** Where each distinct word's rows start among the sorted rows, and then where they end. */
+    private final char[] starts;
+
+    /** The rows in the order of their words; null if that is how they are stored. */
+    private final char @Nullable [] sorted;
+
+    Section(int firstRow, long[] words) {
+      this.firstRow = firstRow;
+      long lowest = words[0];
+      long highest = lowest;
+      boolean ascending = true;
+      for (long word : words) {
+        ascending &= word >= highest;
+        lowest = Math.min(lowest, word);
+        highest = Math.max(highest, word);
+      }
+      min = lowest;
+      present = new long[(int) ((highest - lowest) >> 6) + 1];
+      for (long word : words) {
+        present[(int) ((word - min) >> 6)] |= 1L << (word - min);
+      }
+      ranks = new char[present.length];
+      int distinct = 0;
+      for (int i = 0; i < present.length; i++) {
+        ranks[i] = (char) distinct;
+        distinct += Long.bitCount(present[i]);
+      }
+      starts = new char[distinct + 1];
+      char[] rows = sort(words);
+      sorted = ascending ? null : rows;
+    }
+
+    /** A counting sort, which leaves the starts behind. */
+    private char[] sort(long[] words) {
+      char[] rankOfRow = new char[words.length];
+      for (int row = 0; row < words.length; row++) {
+        long offset = words[row] - min;
+        rankOfRow[row] = (char) rank((int) (offset >> 6), 1L << offset);
+        starts[rankOfRow[row]]++;
+      }
+      for (int i = 1; i < starts.length; i++) {
+        starts[i] += starts[i - 1];
+      }
+      char[] rows = new char[words.length];
+      for (int row = words.length - 1; row >= 0; row--) {
+        rows[--starts[rankOfRow[row]]] = (char) row;
+      }
+      return rows;
+    }
+
+    private int rank(int position, long bit) {
+      return ranks[position] + Long.bitCount(present[position] & (bit - 1));
+    }
+
+    int mark(long[] keys, long firstKey, long[] rowBits) {
+      int skew = (int) ((min - firstKey) >> 6);
+      int shift = (int) (min - firstKey) & 63;
+      int from = Math.max(0, -1 - skew);
+      int to = Math.min(present.length, keys.length - skew);
+      int marked = 0;
+      for (int i = from; i < to; i++) {
+        long low = i + skew < 0 ? 0 : keys[i + skew];
+        long high = i + skew + 1 < keys.length ? keys[i + skew + 1] : 0;
+        long hits = present[i] & ((low >>> shift) | (high << 1 << (63 - shift)));
+        for (; hits != 0; hits &= hits - 1) {
+          marked += markRows(rank(i, Long.lowestOneBit(hits)), rowBits);
+        }
+      }
+      return marked;
+    }
+
+    private int markRows(int rank, long[] rowBits) {
+      int start = starts[rank];
+      int end = starts[rank + 1];
+      char[] rows = sorted;
+      if (rows == null && end - start < Long.SIZE) {
+        int row = firstRow + start;
+        long run = (1L << (end - start)) - 1;
+        rowBits[row >>> 6] |= run << row;
+        rowBits[(row >>> 6) + 1] |= run >>> 1 >>> ~row;
+      } else {
+        for (int at = start; at < end; at++) {
+          int row = firstRow + (rows == null ? at : rows[at]);
+          rowBits[row >>> 6] |= 1L << row;
+        }
+      }
+      return end - start;
+    }
+
+    long retainedBytes() {
+      return (long) Long.BYTES * present.length
+          + (long) Character.BYTES
+              * (ranks.length + starts.length + (sorted == null ? 0 : sorted.length));
+    }
+  }
+}
