@@ -1,7 +1,9 @@
 package px.executor.exchange;
 
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import px.executor.vector.Heap;
 import px.executor.vector.LazyBatch;
 import px.executor.vector.Vector;
@@ -11,6 +13,7 @@ import px.plan.Kind;
 public final class BatchDecoder extends LazyBatch {
   private static final int ROWS_PER_DICTIONARY_ENTRY = 4;
 
+  private final Map<Integer, SteadyDictionary> dictionaries = new HashMap<>();
   private ByteBuffer in = ByteBuffer.allocate(0);
   private long[] lengths = new long[0];
 
@@ -42,10 +45,15 @@ public final class BatchDecoder extends LazyBatch {
     int bounds = in.position();
     PackedWords.read(in, rows, out.words());
     if ((flags & BatchEncoder.CODED) != 0) {
-      out.setHeap(readHeap(rows));
+      Heap heap = readHeap(rows);
+      out.setHeap(heap.isDictionary() ? dictionary(channel).adopt(heap, out.words(), rows) : heap);
     } else {
       out.setBounds(in.getLong(bounds), in.getLong(bounds + Long.BYTES));
     }
+  }
+
+  private SteadyDictionary dictionary(int channel) {
+    return dictionaries.computeIfAbsent(channel, _ -> new SteadyDictionary());
   }
 
   private void readBits(boolean[] flags, int rows) {

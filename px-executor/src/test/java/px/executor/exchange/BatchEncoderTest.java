@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import px.executor.vector.Batch;
 import px.executor.vector.Heap;
@@ -52,6 +55,29 @@ class BatchEncoderTest {
     Batch decoded = new BatchDecoder(List.of(Kind.INT8, Kind.TEXT)).decode(bytes);
     assertThat(decoded.vector(0).max()).isEqualTo(1_000_000_000_199L);
     assertThat(decoded.vector(1).heap().isDictionary()).isTrue();
+  }
+
+  @Test
+  void parcelsShareOneDictionaryWhileTheirValuesAreFew() {
+    var decoder = new BatchDecoder(List.of(Kind.TEXT));
+    List<Heap> heaps = new ArrayList<>();
+    // The same three values in two orders, one more, and then ever new ones.
+    for (int round = 0; round < 200; round++) {
+      var dictionary = new Heap();
+      for (int i = 0; i < 3; i++) {
+        int value = round < 2 ? (i + round) % 3 : round == 2 ? i + 1 : 3 * round + i;
+        dictionary.add(("entry " + value).getBytes(UTF_8));
+      }
+      var texts = new Vector(Kind.TEXT);
+      texts.setHeap(dictionary.asDictionary());
+      Arrays.setAll(texts.words(), row -> row % 3);
+      texts.setNull(5);
+      Vector decoded = decoder.decode(encoder.encode(Batch.of(List.of(texts), 100))).vector(0);
+      assertThat(values(decoded, 100)).isEqualTo(values(texts, 100));
+      heaps.add(decoded.heap());
+    }
+    assertThat(heaps.get(1)).isSameAs(heaps.get(0));
+    assertThat(Stream.of(1, 2, 199).map(round -> heaps.get(round).size())).containsExactly(3, 4, 3);
   }
 
   @Test
