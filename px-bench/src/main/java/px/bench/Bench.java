@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -117,9 +118,14 @@ public final class Bench {
     return sideBySide(prepare(common, new Workload.Folder(folder)), peers, false);
   }
 
-  @Command(description = "TPC-H with nothing in the cache, and filling on.")
-  int cold(@Mixin Common common) throws Exception {
-    ColdCache.measure(prepare(common));
+  @Command(description = "TPC-H, or another workload, with nothing in the cache and filling on.")
+  int cold(
+      @Mixin Common common,
+      @Option(names = "--folder", description = "Holds schema.sql and queries/, in place of TPC-H.")
+          @Nullable Path folder)
+      throws Exception {
+    ColdCache.measure(
+        folder == null ? prepare(common) : prepare(common, new Workload.Folder(folder)));
     return report.finish();
   }
 

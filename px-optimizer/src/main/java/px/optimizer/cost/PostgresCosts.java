@@ -26,8 +26,8 @@ public final class PostgresCosts {
   private static final double BUILT_ROW = 150;
   private static final double PROBED_ROW = 60;
   private static final double GROUPED_ROW = 60;
-  private static final double SENT_ROW = 250;
-  private static final double SENT_VALUE = 70;
+  private static final double SENT_ROW = 400;
+  private static final double SENT_VALUE = 80;
   private static final double PACKED_VALUE = 40;
 
   private PostgresCosts() {}

@@ -27,6 +27,11 @@ import px.plan.Plans;
 record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
   private static final double ROWS_TO_DIVIDE = 200;
 
+  /**
+   * Each leaf has several statements on each node, and the next leaf waits for the last of them.
+   */
+  private static final double START = 4 * PostgresCosts.STATEMENTS;
+
   /** The cheapest that stands in for this plan. */
   static Optional<Fragment> of(Plan plan, Planning planning) {
     Stream<Fragment> choices =
@@ -74,16 +79,19 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
     };
   }
 
-  /** Every statement computes the other side of a join for itself, and all must agree. */
+  /**
+   * Every statement computes the other side of a join for itself, and all must agree. None could
+   * narrow a grouping there to the partners of its own rows.
+   */
   private static boolean isRepeatable(Plan side) {
-    return !Plans.any(side, node -> !Facts.isRepeatable(node));
+    return !Plans.any(side, node -> !Facts.isRepeatable(node) || node instanceof Plan.Aggregate);
   }
 
   /** One node's time. */
   double cost(Planning planning) {
     double sending =
         PostgresCosts.sending(planning.estimator().rows(pushed), pushed.outputs().size());
-    return PostgresCosts.STATEMENTS + computing(planning) + sending / planning.nodes();
+    return START * driver.leaves().size() + computing(planning) + sending / planning.nodes();
   }
 
   /** On the busiest node, which is left with everything if the driver has but a few rows. */

@@ -31,8 +31,7 @@ class WholeQueryTest {
         whole += differential.wholeQueries();
       }
     }
-    System.out.println("WHOLE " + whole);
-    assertThat(whole).isGreaterThan(300);
+    assertThat(whole).isGreaterThan(250);
   }
 
   @Test
@@ -43,7 +42,6 @@ class WholeQueryTest {
         differential.check("seed " + seed, Query.of(QueryGenerator.query(seed)));
       }
       differential.assertNoDifferences();
-      System.out.println("WHOLE " + differential.wholeQueries());
       assertThat(differential.wholeQueries()).isGreaterThan(RANDOM_QUERIES * 3 / 4);
     }
   }

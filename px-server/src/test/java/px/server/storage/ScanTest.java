@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -439,6 +440,43 @@ class ScanTest {
                     .count()
                 == 3);
     assertThat(node.check(sql).blocksRead()).isZero();
+  }
+
+  @Test
+  void fillingTakesAllThatAQueryLacksOrNothingAndEvictsOnlyWhatIsUsedLess() throws SQLException {
+    node.execute(
+        "CREATE TABLE wide AS SELECT md5(g::text)::uuid AS a, md5((-g)::text)::uuid AS b, g % 7 AS"
+            + " mark1, g % 7 AS mark2, g % 7 AS mark3 FROM generate_series(1, 30000) g");
+    try (var small = new LoneNode("scans", 1 << 20)) {
+      // Each of the two columns takes over half of the cache.
+      small.check("SELECT count(a), count(b) FROM wide", onReplica(true));
+      assertThat(fullColumnsAfterFilling(small, "mark1")).containsExactly("mark1");
+
+      small.check("SELECT count(a) FROM wide", onReplica(true));
+      small.check("SELECT count(b) FROM wide", onReplica(true));
+      assertThat(fullColumnsAfterFilling(small, "mark2")).contains("a").doesNotContain("b");
+
+      for (int i = 0; i < 6; i++) {
+        small.check("SELECT count(b) FROM wide", onReplica(true));
+      }
+      assertThat(fullColumnsAfterFilling(small, "mark3")).contains("b").doesNotContain("a");
+      assertThat(small.check("SELECT count(b) FROM wide").blocksRead()).isZero();
+    }
+  }
+
+  /** Requests are served in order, so once the mark is cached the earlier ones have been. */
+  private List<String> fullColumnsAfterFilling(LoneNode small, String mark) throws SQLException {
+    long blocks =
+        Long.parseLong(Sql.value(small.primary, "SELECT pg_relation_size('wide') / 8192"));
+    Supplier<List<String>> full =
+        () ->
+            small.summary().columns().stream()
+                .filter(column -> column.blocks() == blocks)
+                .map(column -> column.source())
+                .toList();
+    small.check("SELECT sum(%s) FROM wide".formatted(mark), onReplica(true));
+    Await.until(mark, () -> full.get().contains(mark));
+    return full.get();
   }
 
   @Test
