@@ -17,12 +17,17 @@ public final class ClockWords {
 
   private ClockWords() {}
 
+  /** Whether reading text as that built-in type can look at the clock. */
+  public static boolean canOccurIn(int type) {
+    return READ_THE_CLOCK.contains(type);
+  }
+
   /**
    * For a cast that could read such a word, SQL that fails on it instead, so that the primary runs
    * the query.
    */
   public static Optional<Expr.Sql> refusedIn(Expr.Convert cast) {
-    if (!READ_THE_CLOCK.contains(cast.type().oid())) {
+    if (!canOccurIn(cast.type().oid())) {
       return Optional.empty();
     }
     List<String> fragments =

@@ -40,3 +40,9 @@ SELECT sum(price::numeric(5, 2)) FROM n;
 
 -- error: 0A000
 SELECT sum(odd::int) FROM n;
+
+-- PostgreSQL squares exactly within a variance, though its multiplication keeps 16,383 decimals.
+CREATE TABLE tiny AS SELECT g % 2 AS grp, g * 1e-8191 AS fits, g * 1e-9000 AS lost FROM generate_series(1, 6) g;
+SELECT grp, variance(fits), stddev_pop(fits), avg(lost) FROM tiny GROUP BY grp;
+-- route: primary
+SELECT grp, variance(lost), stddev_pop(lost) FROM tiny GROUP BY grp;

@@ -21,17 +21,22 @@ import px.plan.value.Zone;
 
 /** PostgreSQL's output functions, under the settings that change what they print. */
 public record TextWriters(
-    DateStyle dateStyle, IntervalStyle intervalStyle, int extraFloatDigits, boolean hexBytes) {
+    DateStyle dateStyle,
+    IntervalStyle intervalStyle,
+    int extraFloatDigits,
+    boolean hexBytes,
+    boolean infiniteIntervals) {
   /** The settings under which constants are written. */
   public static final TextWriters CANONICAL =
-      new TextWriters(DateStyle.ISO, IntervalStyle.POSTGRES, 1, true);
+      new TextWriters(DateStyle.ISO, IntervalStyle.POSTGRES, 1, true, true);
 
   public static TextWriters under(SessionSettings settings) {
     return new TextWriters(
         DateStyle.of(settings.get("DateStyle")),
         IntervalStyle.of(settings.get("IntervalStyle")),
         Integer.parseInt(settings.get("extra_float_digits")),
-        settings.get("bytea_output").equals("hex"));
+        settings.get("bytea_output").equals("hex"),
+        settings.majorVersion() >= 17);
   }
 
   public boolean canWrite(Type type) {
@@ -72,14 +77,20 @@ public record TextWriters(
         Zone zone = sessionZone.get();
         yield (v, row, out) -> DateStyle.writeInstant(v.words()[row], zone, out);
       }
-      case INTERVAL ->
-          (v, row, out) ->
-              intervalStyle.write(
-                  Interval.read(v.heap().bytes(), v.heap().start(v.code(row))), out);
+      case INTERVAL -> this::writeInterval;
       case UUID -> TextWriters::writeUuid;
       case BYTEA -> hexBytes ? TextWriters::writeHex : TextWriters::writeEscaped;
       case ENUM -> labels(type);
     };
+  }
+
+  private void writeInterval(Vector vector, int row, ValueBuffer out) {
+    Interval value = Interval.read(vector.heap().bytes(), vector.heap().start(vector.code(row)));
+    if (infiniteIntervals) {
+      intervalStyle.write(value, out);
+    } else {
+      intervalStyle.writeFinite(value, out);
+    }
   }
 
   static ValueWriter labels(Type type) {

@@ -17,7 +17,7 @@ public final class ClientSettings {
   private static final String APPLY =
       "SELECT set_config(name, value, true) FROM (VALUES %s) s(name, value) WHERE current_setting(name) <> value"
           .formatted(
-              SessionSettings.NAMES.stream()
+              SessionSettings.SETTABLE.stream()
                   .map(name -> "(%s, ?::text)".formatted(Sql.literal(name)))
                   .collect(joining(", ")));
 
@@ -38,7 +38,7 @@ public final class ClientSettings {
     String iso = "ISO" + dateStyle.substring(dateStyle.indexOf(','));
     if (prepared.add(connection)) {
       String[] values =
-          SessionSettings.NAMES.stream()
+          SessionSettings.SETTABLE.stream()
               .map(name -> name.equals(DATE_STYLE) ? iso : settings.get(name))
               .toArray(String[]::new);
       Rows.list(connection, APPLY, row -> row.getString(1), values);

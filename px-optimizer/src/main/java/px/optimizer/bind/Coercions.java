@@ -8,6 +8,7 @@ import px.catalog.PgCast.Context;
 import px.catalog.PgFunction;
 import px.catalog.PgType;
 import px.catalog.Unsupported;
+import px.plan.ClockWords;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
@@ -151,8 +152,7 @@ final class Coercions {
     List<Expr> input = List.of(value);
     return switch (path(source, target.oid(), context)) {
       case RELABEL -> collations.build(input, target, result -> new Expr.Relabel(value, result));
-      case THROUGH_TEXT ->
-          collations.build(input, target, result -> new Expr.Convert(value, result));
+      case THROUGH_TEXT -> convertText(value, target);
       case FUNCTION ->
           Literals.convertNumber(value, target)
               .orElseGet(() -> callCast(value, source, wanted, context));
@@ -161,6 +161,18 @@ final class Coercions {
           throw new Unsupported(
               "px found no cast from %s to %s".formatted(value.type().sqlName(), target.sqlName()));
     };
+  }
+
+  private Expr convertText(Expr value, Type target) {
+    int element = types.elementOf(target.oid());
+    // A time without its zone gets today's offset. In an array of a domain, the words go unnoticed.
+    if (!Constants.isConstant(value)
+        && (target.oid() == Oids.TIMETZ
+            || element == Oids.TIMETZ
+            || (ClockWords.canOccurIn(element) && !Catalog.isBuiltIn(target.oid())))) {
+      throw new Unsupported("a cast to %s can depend on the clock".formatted(target.sqlName()));
+    }
+    return collations.build(List.of(value), target, result -> new Expr.Convert(value, result));
   }
 
   /** A cast's function may also take the modifier, and whether the cast is explicit. */
@@ -187,9 +199,13 @@ final class Coercions {
   private Expr convertElements(Expr array, Type target, Context context) {
     // Converting one element refuses a cast whose function px may not run.
     Expr element = new Column(0, "element", types.of(types.elementOf(array.type().oid())));
-    if (convert(element, types.of(types.elementOf(target.oid())), context)
-        instanceof Expr.Call call) {
+    Expr converted = convert(element, types.of(types.elementOf(target.oid())), context);
+    if (converted instanceof Expr.Call call) {
       Routines.requireRunsOnWorkers(call.routine());
+    }
+    if (converted instanceof Expr.Convert && ClockWords.canOccurIn(converted.type().oid())) {
+      // Reading the whole array's text gives the same, and is searched for words like 'today'.
+      return convertText(array, target.withTypmod(-1));
     }
     return collations.build(
         List.of(array),

@@ -17,7 +17,7 @@ final class Routines {
   /** Stable only because they read the settings that go to the workers with each query. */
   private static final Pattern READS_ONLY_SETTINGS =
       Pattern.compile(
-          "(date|timestamp|timestamptz)(_.*)?|time|timezone|extract|make_timestamptz|overlaps"
+          "(date|timestamp|timestamptz)(_(?!in$).*)?|time|timezone|extract|make_timestamptz|overlaps"
               + "|generate_series|to_(char|date|number|timestamp)|concat|concat_ws|format"
               + "|array_to_string|quote_(literal|nullable)|money|numeric|length|convert(_from|_to)?"
               + "|to_jsonb?|array_to_json|jsonb?_build_(array|object)|jsonb?_(object_)?agg.*");
@@ -63,7 +63,11 @@ final class Routines {
 
   /** For a call that is not constant, and so cannot be left to the client's backend. */
   static void requireRunsOnWorkers(Routine routine) {
-    if (routine.stable() && !READS_ONLY_SETTINGS.matcher(routine.name()).matches()) {
+    // A time of day is moved to a zone by the offset that the zone has today.
+    boolean readsClock =
+        routine.source().equals("timetz_zone") || routine.source().equals("timetz_at_local");
+    if (routine.stable()
+        && (readsClock || !READS_ONLY_SETTINGS.matcher(routine.name()).matches())) {
       throw new Unsupported(
           "function %s() depends on the session, and its arguments are not constant"
               .formatted(routine.name()));

@@ -20,8 +20,13 @@ public enum IntervalStyle {
   public void write(Interval value, ValueBuffer out) {
     if (value.isInfinite()) {
       DateStyle.writeInfinity(value.micros(), out);
-      return;
+    } else {
+      writeFinite(value, out);
     }
+  }
+
+  /** As PostgreSQL before 17 does, to which the extreme values are ordinary ones. */
+  public void writeFinite(Interval value, ValueBuffer out) {
     switch (this) {
       case POSTGRES_VERBOSE -> writeVerbose(value, out);
       case SQL_STANDARD -> writeStandard(value, out);

@@ -7,6 +7,7 @@ import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
 import px.catalog.SqlError;
 import px.catalog.SqlState;
+import px.catalog.Unsupported;
 
 /**
  * Any {@code numeric} value, with PostgreSQL's arithmetic. A finite one carries its display scale,
@@ -194,7 +195,10 @@ public record Numeric(Form form, BigDecimal value) implements Comparable<Numeric
     return of(new BigDecimal(root, scale + 1).setScale(scale, RoundingMode.HALF_UP));
   }
 
-  /** The variance, or its root; null where there are too few values. */
+  /**
+   * The variance, or its root; null where there are too few values. {@link #multiply} made the
+   * squares.
+   */
   public static @Nullable Numeric variance(
       long count, Numeric sum, Numeric sumOfSquares, boolean sample, boolean root) {
     if (count <= (sample ? 1 : 0)) {
@@ -202,6 +206,10 @@ public record Numeric(Form form, BigDecimal value) implements Comparable<Numeric
     }
     if (!sum.isFinite() || !sumOfSquares.isFinite()) {
       return NAN;
+    }
+    if (2 * sum.value.scale() > MAX_SCALE) {
+      // PostgreSQL's aggregate keeps digits that its multiplication rounds away.
+      throw new Unsupported("a variance is of values with too many decimal places");
     }
     BigDecimal n = BigDecimal.valueOf(count);
     BigDecimal spread = n.multiply(sumOfSquares.value).subtract(sum.value.multiply(sum.value));

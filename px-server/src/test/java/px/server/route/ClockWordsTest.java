@@ -17,6 +17,7 @@ class ClockWordsTest {
       fixture.execute(
           """
           CREATE TABLE plain AS SELECT 'July 4 2024 12:00 America/New_York'::char(40) AS written;
+          CREATE DOMAIN day AS date;
           CREATE TABLE moving (written varchar);
           INSERT INTO moving VALUES ('2024-07-04'), (' NOW')\
           """);
@@ -25,10 +26,22 @@ class ClockWordsTest {
           .containsExactly("2024-07-04 16:00:00+00");
       assertThat(Sql.rowsAsPx(connection, "SELECT written::date::text FROM plain"))
           .containsExactly("2024-07-04");
+      assertThat(Sql.rowsAsPx(connection, "SELECT ARRAY[written, NULL]::date[]::text FROM plain"))
+          .containsExactly("{2024-07-04,NULL}");
+      // Both get the offset that their zone has today.
+      for (String time :
+          List.of(
+              "substr(written, 13, 5)::timetz",
+              "timetz '12:00+00' AT TIME ZONE substr(written, 19)")) {
+        assertThat(Sql.fallbackReason(connection, "SELECT " + time + " FROM plain")).isNotEmpty();
+      }
       for (String condition :
           List.of(
               "written::timestamptz = now()",
               "written::date = current_date",
+              "ARRAY[written]::timestamptz[] = ARRAY[now()]",
+              "(ARRAY[written]::day[])[1] = current_date",
+              "(('{' || written || '}')::day[])[1] = current_date",
               "lower(('[' || written || ',)')::tstzrange) = now()")) {
         fixture.expectPxRuns(0, () -> assertOneRow(connection, condition));
       }
