@@ -111,7 +111,8 @@ final class CommandRun implements ClientSession {
 
   @Override
   public boolean inTransactionBlock() {
-    return turn.state().status() != Status.IDLE;
+    Status status = turn.state().status();
+    return status == Status.IN_BLOCK || status == Status.FAILED;
   }
 
   @Override

@@ -26,7 +26,10 @@ public final class SessionState {
     IDLE,
     IN_BLOCK,
     FAILED,
-    /** After COMMIT or ROLLBACK, whose tags do not tell whether a block is still open. */
+    /**
+     * After COMMIT or ROLLBACK, whose tags do not tell whether a block is still open; or in a block
+     * that no BEGIN opened.
+     */
     UNCERTAIN
   }
 
@@ -50,6 +53,7 @@ public final class SessionState {
   private boolean backslashEscapes;
   private Status status = Status.IDLE;
   private boolean ranStatement;
+  private boolean implicitBlock;
   private int savepoints;
   private long transactionNumber;
   private int literalRules;
@@ -149,7 +153,11 @@ public final class SessionState {
   }
 
   void ready(byte indicator) {
-    status = indicator == 'I' ? Status.IDLE : indicator == 'T' ? Status.IN_BLOCK : Status.FAILED;
+    // From 18 on, a Query that follows Execute without Sync leaves their implicit transaction open.
+    // That is reported as a block, but allows no savepoint.
+    implicitBlock = indicator == 'T' && (implicitBlock || status == Status.IDLE);
+    Status open = implicitBlock ? Status.UNCERTAIN : Status.IN_BLOCK;
+    status = indicator == 'I' ? Status.IDLE : indicator == 'T' ? open : Status.FAILED;
     ranStatement = false;
     if (status == Status.IDLE) {
       endTransaction();
@@ -165,7 +173,10 @@ public final class SessionState {
   /** Applies a command tag. {@code statement} is the text that earned it, if that is known. */
   void completed(String tag, @Nullable Statement statement) {
     switch (tag) {
-      case "BEGIN", "START TRANSACTION" -> status = Status.IN_BLOCK;
+      case "BEGIN", "START TRANSACTION" -> {
+        status = Status.IN_BLOCK;
+        implicitBlock = false;
+      }
       case "SAVEPOINT" -> savepoints++;
       case "RELEASE" -> savepoints--; // It may have released more, so this errs on the high side.
       case "COMMIT", "PREPARE TRANSACTION" -> {

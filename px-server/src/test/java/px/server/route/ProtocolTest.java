@@ -11,6 +11,7 @@ import static px.server.wire.Request.SYNC;
 
 import com.google.common.primitives.Ints;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import px.server.config.ServerUrl;
+import px.server.testing.Sql;
 import px.server.wire.Arguments;
 import px.server.wire.RawClient;
 import px.server.wire.Reply;
@@ -491,6 +493,27 @@ class ProtocolTest {
                 .query("INSERT INTO log VALUES (1)")
                 .query("COMMIT")
                 .query(LOGGED));
+  }
+
+  /** Neither state allows the savepoint with which px guards a helper inside a block. */
+  @Test
+  void implicitTransactionsAreNotTakenForBlocks() throws Exception {
+    String computed = "SELECT count(*) FROM t WHERE at < now()";
+    same(
+        null,
+        talk ->
+            talk.run("INSERT INTO log VALUES (1)")
+                .query("SELECT 1")
+                .sync()
+                .run("SELECT 1")
+                .query("SELECT 2")
+                .query("SELECT 3")
+                .query(computed)
+                .sync()
+                .query(LOGGED));
+    try (Connection connection = fixture.jdbc()) {
+      Sql.execute(connection, "BEGIN; COMMIT; SHOW polar_enable_px");
+    }
   }
 
   @ParameterizedTest
