@@ -198,6 +198,17 @@ public final class Catalog {
     return ask(STATISTICS, relation);
   }
 
+  /** The users' types and collations that this view has been asked about. */
+  public UserNames userNames() {
+    return UserNames.of(
+        given.values().stream()
+            .map(
+                answer ->
+                    answer instanceof Optional<?> found && found.isPresent()
+                        ? found.get()
+                        : answer));
+  }
+
   /**
    * Whether every definition that this view has given still holds, as far as the change map has
    * read. Free unless the catalog has changed. Taking a snapshot calls this after catching up with

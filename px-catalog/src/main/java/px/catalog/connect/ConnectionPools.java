@@ -35,7 +35,8 @@ public final class ConnectionPools implements AutoCloseable {
       SET extra_float_digits = 1; SET bytea_output = hex; SET standard_conforming_strings = on;
       SET array_nulls = on; SET transform_null_equals = off; SET quote_all_identifiers = off;
       SET gin_fuzzy_search_limit = 0; SET synchronize_seqscans = off; SET exit_on_error = off;
-      SET client_min_messages = error; SET jit = off; SET max_parallel_workers_per_gather = 0
+      SET client_min_messages = error; SET jit = off; SET max_parallel_workers_per_gather = 0;
+      SET enable_tidscan = on
       """;
 
   /** Whether a tenth of the server's connections are still free for its own clients. */

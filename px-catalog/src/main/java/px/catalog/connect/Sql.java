@@ -38,8 +38,19 @@ public final class Sql {
    * that otherwise raises an error. A lock does not stop a schema from being renamed.
    */
   public static String assertRelation(String qualifiedName, int oid) {
-    return "1 / (%s::pg_catalog.regclass::pg_catalog.oid = '%s')::pg_catalog.int4 = 1"
-        .formatted(literal(qualifiedName), oid(oid));
+    return assertion(means(qualifiedName, "regclass", oid));
+  }
+
+  /** A condition: the name, read as a {@code regclass} or the like, is that of this object. */
+  public static String means(String qualifiedName, String aliasType, int oid) {
+    return "%s::pg_catalog.%s::pg_catalog.oid = '%s'"
+        .formatted(literal(qualifiedName), aliasType, oid(oid));
+  }
+
+  /** True if the condition is, and otherwise an error that no value of a query could cause. */
+  public static String assertion(String condition) {
+    return "CASE WHEN %s THEN true ELSE pg_catalog.current_setting('px_name_changed') IS NULL END"
+        .formatted(condition);
   }
 
   private static String withoutNul(String text) {

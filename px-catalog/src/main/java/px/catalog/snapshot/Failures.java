@@ -27,6 +27,7 @@ public final class Failures {
           case "" -> "all of px's connections to it are in use";
           case "55P03" -> "a table is locked, or DDL is waiting for its lock";
           case "42501" -> "a service role lacks a privilege";
+          case "42704" -> "a table, a type or a collation was renamed or dropped";
           case "28000", "28P01" -> "a service role could not log in";
           case "53300" -> "the server has too many connections";
           default ->

@@ -2,6 +2,7 @@ package px.catalog.snapshot;
 
 import java.util.List;
 import java.util.Set;
+import px.catalog.UserNames;
 import px.catalog.connect.Sql;
 
 /**
@@ -24,7 +25,8 @@ public record QuerySnapshot(
     long lsn,
     long cut,
     String exported,
-    List<Table> tables) {
+    List<Table> tables,
+    UserNames names) {
 
   /**
    * A table that has storage.
@@ -66,6 +68,6 @@ public record QuerySnapshot(
   public QuerySnapshot restrictTo(Set<Integer> oids) {
     List<Table> kept = tables.stream().filter(table -> oids.contains(table.oid())).toList();
     return new QuerySnapshot(
-        id, epoch, systemId, timeline, database, databaseOid, lsn, cut, exported, kept);
+        id, epoch, systemId, timeline, database, databaseOid, lsn, cut, exported, kept, names);
   }
 }

@@ -177,10 +177,7 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
       tables.forEach(Relation::requireReadable);
       HeldSnapshot snapshot =
           new HeldSnapshot(
-              this,
-              describe(epoch, catalog.database(), tables, taken, lsn),
-              taken.snapshot(),
-              transaction);
+              this, describe(epoch, catalog, tables, taken, lsn), taken.snapshot(), transaction);
       running.put(snapshot.snapshot().id(), snapshot);
       transaction = null;
       return snapshot;
@@ -290,7 +287,8 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
   }
 
   private QuerySnapshot describe(
-      Epoch epoch, Database database, List<Relation> relations, Taken taken, long lsn) {
+      Epoch epoch, Catalog catalog, List<Relation> relations, Taken taken, long lsn) {
+    Database database = catalog.database();
     ChangeMap map = epoch.map();
     List<Table> tables = new ArrayList<>();
     for (Relation relation : relations) {
@@ -321,7 +319,8 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
         lsn,
         map.cut(taken.snapshot(), lsn),
         taken.exported(),
-        List.copyOf(tables));
+        List.copyOf(tables),
+        catalog.userNames());
   }
 
   private static List<Relation> storedTables(Catalog catalog, Collection<Integer> relations) {

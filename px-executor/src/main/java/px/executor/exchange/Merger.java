@@ -16,12 +16,16 @@ import px.plan.SortKey;
 
 /** Merges sorted streams of encoded batches into one. */
 public final class Merger {
+  /** Wide rows go on before a whole batch of them has piled up. */
+  private static final int ENOUGH_BYTES = 1 << 20;
+
   private final List<Supplier<byte @Nullable []>> streams;
   private final List<Kind> kinds;
   private final SortKey[] keys;
   private final int[] keyChannels;
   private final List<VectorBuilder> merged;
   private int rows;
+  private long bytes;
 
   /** Each stream gives null at its end. */
   public Merger(
@@ -39,6 +43,7 @@ public final class Merger {
     final BatchDecoder batch = new BatchDecoder(kinds);
     final Vector[] vectors = new Vector[kinds.size()];
     int row;
+    int bytesPerRow;
 
     Cursor(int sender) {
       this.sender = sender;
@@ -53,6 +58,7 @@ public final class Merger {
         return false;
       }
       batch.decode(parcel);
+      bytesPerRow = parcel.length / Math.max(1, batch.size());
       for (int channel = 0; channel < vectors.length; channel++) {
         vectors[channel] = batch.vector(channel);
       }
@@ -74,7 +80,7 @@ public final class Merger {
       boolean more;
       do {
         take(first);
-        if (rows == Batch.CAPACITY && !emit(sink)) {
+        if ((rows == Batch.CAPACITY || bytes >= ENOUGH_BYTES) && !emit(sink)) {
           return;
         }
         more = first.advance();
@@ -93,12 +99,14 @@ public final class Merger {
       merged.get(channel).appendRow(cursor.vectors[channel], cursor.row);
     }
     rows++;
+    bytes += cursor.bytesPerRow;
   }
 
   private boolean emit(Sink sink) {
     boolean wanted =
         sink.accept(Batch.of(merged.stream().map(VectorBuilder::vector).toList(), rows));
     merged.forEach(VectorBuilder::clear);
+    bytes = 0;
     rows = 0;
     return wanted;
   }

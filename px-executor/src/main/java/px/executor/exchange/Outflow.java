@@ -1,12 +1,9 @@
 package px.executor.exchange;
 
 import java.util.List;
-import java.util.stream.IntStream;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.Heap;
 import px.executor.vector.Selection;
-import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.motion.Outbox;
 import px.plan.Kind;
@@ -43,10 +40,9 @@ final class Outflow implements Sink {
     if (!isWanted()) {
       return false;
     }
-    long bytes = entryBytes(batch);
+    long bytes = batch.entryBytes();
     if (bytes > LARGE_BYTES && batch.size() > 1) {
-      return accept(part(batch, 0, batch.size() / 2))
-          && accept(part(batch, batch.size() / 2, batch.size()));
+      return Selection.inHalves(batch, kinds, this::accept);
     }
     if (batch.size() >= SMALL_ROWS || parcels < EAGER_PARCELS) {
       flush();
@@ -101,24 +97,5 @@ final class Outflow implements Sink {
         bytesSent += parcel.length;
       }
     }
-  }
-
-  private Batch part(Batch batch, int from, int to) {
-    return new Selection(kinds).of(batch, IntStream.range(from, to).toArray(), to - from);
-  }
-
-  /** At least the bytes of the heap entries that the rows use. */
-  private static long entryBytes(Batch batch) {
-    long bytes = 0;
-    for (int channel = 0; channel < batch.width(); channel++) {
-      Vector vector = batch.vector(channel);
-      if (vector.isCoded()) {
-        Heap heap = vector.heap();
-        for (int row = 0, count = batch.size(); row < count; row++) {
-          bytes += vector.isNull(row) ? 0 : heap.length(vector.code(row));
-        }
-      }
-    }
-    return bytes;
   }
 }

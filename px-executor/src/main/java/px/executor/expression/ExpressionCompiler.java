@@ -1,6 +1,7 @@
 package px.executor.expression;
 
 import java.util.List;
+import java.util.function.LongConsumer;
 import px.executor.run.Execution;
 import px.executor.run.Replica;
 import px.executor.zone.Zones;
@@ -18,12 +19,22 @@ public final class ExpressionCompiler {
 
   /** The layout names the column in each channel. */
   public ExpressionCompiler(List<Column> layout, SessionSettings settings, Replica replica) {
+    this(layout, settings, replica, _ -> {});
+  }
+
+  private ExpressionCompiler(
+      List<Column> layout, SessionSettings settings, Replica replica, LongConsumer buffers) {
     this.layout = layout;
-    this.environment = new Environment(settings, new Zones(settings, () -> replica), replica);
+    this.environment =
+        new Environment(settings, new Zones(settings, () -> replica), replica, buffers);
   }
 
   public static ExpressionCompiler of(List<Column> layout, Execution execution) {
-    return new ExpressionCompiler(layout, execution.settings(), execution.services().replica());
+    return new ExpressionCompiler(
+        layout,
+        execution.settings(),
+        execution.services().replica(),
+        execution.memory()::holdToTheEnd);
   }
 
   public Evaluator evaluator(Expr expr) {

@@ -32,7 +32,7 @@ record Distinct(List<Row> rows, int[] numbers) {
           positions.computeIfAbsent(
               inputs.row(vectors, row),
               values -> {
-                rows.add(values);
+                rows.add(inputs.kept(values));
                 return rows.size() - 1;
               });
       if (code >= 0) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import px.catalog.connect.Sql;
 import px.executor.output.TextWriters;
 import px.executor.output.ValueWriter;
+import px.executor.run.Memory;
 import px.executor.vector.Vector;
 import px.plan.Collation;
 import px.plan.Expr;
@@ -21,10 +22,22 @@ import px.plan.value.Zone;
 /**
  * Writes the engine's values into SQL, as a table {@code v} whose column {@code n} counts from 1.
  */
-public final class Inputs {
+public final class Inputs implements AutoCloseable {
+  /** A value as a string, in a map, and with its answer. */
+  private static final int BYTES_PER_VALUE = 160;
+
+  /** As a string, in an array, a literal and a statement, and on the wire. */
+  private static final int COPIES_OF_TEXT = 5;
+
+  private static final int BYTES_PER_RESERVATION = 1 << 16;
+
   private final List<Type> types;
   private final List<ValueWriter> writers;
   private final ValueBuffer buffer = new ValueBuffer();
+  private final Memory.Reservation reservation;
+  private final long manyBytes;
+  private long bytes;
+  private long reserved;
 
   /** One row's values as text, which reads back the same under any settings. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -44,10 +57,40 @@ public final class Inputs {
     }
   }
 
-  Inputs(List<Type> types) {
+  Inputs(List<Type> types, Memory memory) {
+    this.reservation = memory.reserve();
+    this.manyBytes = memory.limit() / 8;
     this.types = types;
     this.writers =
         types.stream().map(type -> TextWriters.CANONICAL.of(type, () -> Zone.UTC)).toList();
+  }
+
+  /** The memory that it takes to send so many values, whose texts are so long together. */
+  public static long bytesToSend(long values, long textBytes) {
+    return BYTES_PER_VALUE * values + COPIES_OF_TEXT * textBytes;
+  }
+
+  /** Takes memory from the query's account for sending a row, until this is closed. */
+  Row kept(Row row) {
+    bytes += bytesToSend(row.values.length, row.length());
+    if (bytes > reserved + BYTES_PER_RESERVATION) {
+      reserved = bytes;
+      reservation.resize(bytes);
+    }
+    return row;
+  }
+
+  /** Whether the rows take so much of the query's memory that they had better be sent. */
+  boolean areMany() {
+    return bytes > manyBytes;
+  }
+
+  /** Says that the rows so far have been dropped. It may be used again. */
+  @Override
+  public void close() {
+    bytes = 0;
+    reserved = 0;
+    reservation.close();
   }
 
   Row row(List<Vector> vectors, int row) {

@@ -34,7 +34,7 @@ final class RareAggregate {
     this.columns = call.inputs();
     this.statements = statements;
     this.inputs =
-        new Inputs(
+        statements.inputs(
             Stream.concat(columns.stream().map(Column::type), Stream.of(Type.INT4, Type.BOOL))
                 .toList());
   }
@@ -56,13 +56,14 @@ final class RareAggregate {
         rows.add(tag(new Row(new String[0]), group, false));
       }
       for (int row = first[group]; row >= 0; row = next[row]) {
-        rows.add(tag(inputs.row(values, row), group, true));
+        rows.add(tag(inputs.kept(inputs.row(values, row)), group, true));
         characters += rows.getLast().length();
       }
-      if (characters > CHARACTERS_PER_STATEMENT || group == groupCount - 1) {
+      if (characters > CHARACTERS_PER_STATEMENT || inputs.areMany() || group == groupCount - 1) {
         Statements.Result result = statements.run(query(rows), List.of(call.output().type()), true);
         results.append(result.columns().getFirst(), result.size());
         rows.clear();
+        inputs.close();
         characters = 0;
       }
     }

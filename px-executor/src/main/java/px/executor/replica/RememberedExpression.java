@@ -31,7 +31,12 @@ final class RememberedExpression {
   }
 
   Vector evaluate(List<Vector> arguments, int count) {
-    var inputs = new Inputs(types);
+    try (Inputs inputs = statements.inputs(types)) {
+      return evaluate(inputs, arguments, count);
+    }
+  }
+
+  private Vector evaluate(Inputs inputs, List<Vector> arguments, int count) {
     Distinct distinct = Distinct.of(inputs, arguments, count);
     List<Row> rows = distinct.rows();
     Answer[] found = new Answer[rows.size()];

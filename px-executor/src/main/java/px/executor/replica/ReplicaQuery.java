@@ -206,7 +206,9 @@ public final class ReplicaQuery implements Producer {
             .filter(oid -> oid != 0)
             .map(oid -> " AND " + table(oid).assertion())
             .collect(joining());
-    String sql = CopyRows.columnsOf(text, types) + " WHERE true" + assertions;
+    String select = CopyRows.columnsOf(text, types);
+    String sql =
+        select + " WHERE true" + assertions + reader.snapshot().names().assertionsFor(select);
     try (var rows =
         new CopyRows(
             lease.connection(),

@@ -43,7 +43,12 @@ public final class ReplicaValues implements Replica, AutoCloseable {
 
   @Override
   public long[] ranks(Type type, Vector values, int count) {
-    var inputs = new Inputs(List.of(type));
+    try (Inputs inputs = statements.inputs(List.of(type))) {
+      return ranks(inputs, type, values, count);
+    }
+  }
+
+  private long[] ranks(Inputs inputs, Type type, Vector values, int count) {
     Distinct distinct = Distinct.of(inputs, List.of(values), count);
     List<Row> rows = distinct.rows();
     if (rows.size() <= 1) {
@@ -82,9 +87,17 @@ public final class ReplicaValues implements Replica, AutoCloseable {
 
   @Override
   public Generated generate(Plan.Generate generate, List<Vector> arguments, int count) {
+    try (Inputs inputs =
+        statements.inputs(generate.call().arguments().stream().map(Expr::type).toList())) {
+      return generate(inputs, generate, arguments, count);
+    }
+  }
+
+  private Generated generate(
+      Inputs inputs, Plan.Generate generate, List<Vector> arguments, int count) {
     Expr.Call call = generate.call();
-    var inputs = new Inputs(call.arguments().stream().map(Expr::type).toList());
-    List<Row> rows = IntStream.range(0, count).mapToObj(row -> inputs.row(arguments, row)).toList();
+    List<Row> rows =
+        IntStream.range(0, count).mapToObj(row -> inputs.kept(inputs.row(arguments, row))).toList();
     List<Type> types = new ArrayList<>(List.of(Type.INT4));
     generate.results().stream().map(Column::type).forEach(types::add);
     String passed =

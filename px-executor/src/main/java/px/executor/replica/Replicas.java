@@ -26,7 +26,7 @@ public final class Replicas {
   /** Takes no connection until one is needed. */
   public ReplicaValues open(QuerySnapshot snapshot, SessionSettings settings, Memory memory) {
     return new ReplicaValues(
-        new Statements(connector, snapshot.database(), new ClientSettings(settings), memory),
+        new Statements(connector, snapshot, new ClientSettings(settings), memory),
         orders,
         snapshot.databaseOid());
   }

@@ -10,6 +10,8 @@ import org.postgresql.core.QueryExecutor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import px.catalog.Unsupported;
+import px.catalog.UserNames;
+import px.catalog.snapshot.QuerySnapshot;
 import px.executor.run.Memory;
 import px.executor.vector.Vector;
 import px.plan.Type;
@@ -17,10 +19,11 @@ import px.plan.Type;
 /** Runs one query's SQL that reads no table, each statement on a connection borrowed for it. */
 final class Statements implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Statements.class);
-  private static final int ROWS_PER_RESERVATION = 256;
+  private static final int BYTES_PER_RESERVATION = 1 << 16;
 
   private final Replicas.Connector connector;
   private final String database;
+  private final UserNames names;
   private final ClientSettings settings;
   private final Memory memory;
   private final Set<QueryExecutor> running = new HashSet<>();
@@ -29,16 +32,26 @@ final class Statements implements AutoCloseable {
   record Result(List<Vector> columns, int size) {}
 
   Statements(
-      Replicas.Connector connector, String database, ClientSettings settings, Memory memory) {
+      Replicas.Connector connector,
+      QuerySnapshot snapshot,
+      ClientSettings settings,
+      Memory memory) {
     this.connector = connector;
-    this.database = database;
+    this.database = snapshot.database();
+    this.names = snapshot.names();
     this.settings = settings;
     this.memory = memory;
   }
 
+  /** For values of those types. Close it. */
+  Inputs inputs(List<Type> types) {
+    return new Inputs(types, memory);
+  }
+
   /** The rows of a query whose results have those types; the client's settings cost round trips. */
   Result run(String query, List<Type> types, boolean underSettings) {
-    String sql = CopyRows.columnsOf(query, types);
+    String select = CopyRows.columnsOf(query, types);
+    String sql = select + " WHERE true" + names.assertionsFor(select);
     try (Connection connection = connector.connect(database)) {
       QueryExecutor driver = connection.unwrap(BaseConnection.class).getQueryExecutor();
       begin(driver);
@@ -65,9 +78,11 @@ final class Statements implements AutoCloseable {
       throws SQLException {
     try (var rows = new CopyRows(connection, sql, types, () -> abort(driver));
         Memory.Reservation held = memory.reserve()) {
+      long reserveAt = BYTES_PER_RESERVATION;
       while (rows.next()) {
         rows.collect();
-        if (rows.size() % ROWS_PER_RESERVATION == 0) {
+        if (rows.bytesRead() > reserveAt) {
+          reserveAt = rows.bytesRead() + BYTES_PER_RESERVATION;
           held.resize(rows.retainedBytes());
         }
       }

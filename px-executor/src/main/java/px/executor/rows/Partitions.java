@@ -6,8 +6,8 @@ import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import px.executor.run.Execution;
@@ -136,33 +136,29 @@ public final class Partitions implements AutoCloseable {
       return pieces;
     }
 
-    /**
-     * All rows, with room reserved for them and for so many more bytes a row; or the query fails.
-     */
-    public Rows load(Memory.Reservation reservation, int extraBytesPerRow) {
+    /** All rows, with room reserved for what the work on them needs; or the query fails. */
+    public Rows load(Memory.Reservation reservation, ToLongFunction<RowBuffer> bytesNeeded) {
       return requireNonNull(
           loadWhile(
-              extraBytesPerRow,
-              bytes -> {
-                reservation.resize(bytes);
+              rows -> {
+                reservation.resize(bytesNeeded.applyAsLong(rows));
                 return true;
               }));
     }
 
     /** The same, or null if they do not fit beside the parts that other segments work on. */
-    public @Nullable Rows tryLoad(Memory.Reservation reservation, int extraBytesPerRow) {
-      return loadWhile(
-          extraBytesPerRow,
-          bytes -> reservation.tryResizeForPart(bytes, execution.computeSegments()));
+    public @Nullable Rows tryLoad(
+        Memory.Reservation reservation, ToLongFunction<RowBuffer> bytesNeeded) {
+      int parts = isDivisible() ? execution.computeSegments() : 1;
+      return loadWhile(rows -> reservation.tryResizeForPart(bytesNeeded.applyAsLong(rows), parts));
     }
 
-    private @Nullable Rows loadWhile(int extraBytesPerRow, LongPredicate fits) {
+    private @Nullable Rows loadWhile(Predicate<RowBuffer> fits) {
       var buffer = new RowBuffer(kinds);
-      long extraBytes = extraBytesPerRow * size();
       Sink loading =
           batch -> {
             buffer.append(batch);
-            return fits.test(buffer.retainedBytes() + extraBytes);
+            return fits.test(buffer);
           };
       return sendTo(execution.checking(loading)) ? buffer.take() : null;
     }

@@ -1,7 +1,9 @@
 package px.executor.rows;
 
 import java.util.List;
+import px.executor.run.Sink;
 import px.executor.vector.Batch;
+import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;
 
@@ -25,6 +27,26 @@ public final class RowBuffer {
       columns.get(channel).append(batch.vector(channel), batch.size());
     }
     size = Math.addExact(size, batch.size());
+  }
+
+  /** A sink that appends all that it gets. */
+  public Sink appending() {
+    return batch -> {
+      append(batch);
+      return true;
+    };
+  }
+
+  /** One row, sharing nothing with the others. */
+  public static Rows copyOf(Rows rows, int row) {
+    var copy = new RowBuffer(rows.kinds());
+    copy.appendRow(rows, row);
+    return copy.take();
+  }
+
+  /** A column's values so far. */
+  public Vector vector(int channel) {
+    return columns.get(channel).vector();
   }
 
   public void appendRow(Batch batch, int row) {

@@ -45,6 +45,18 @@ public record Rows(List<Vector> columns, int size) implements Batch {
     return picked;
   }
 
+  /** The rows from {@code from} up to {@code to}, sharing heaps with these. */
+  public Rows slice(int from, int to) {
+    return new Rows(
+        columns.stream().map(column -> slice(column, from, to - from)).toList(), to - from);
+  }
+
+  public static Vector slice(Vector column, int from, int count) {
+    var slice = new Vector(column.kind(), count);
+    slice.slice(column, from, count);
+    return slice;
+  }
+
   /** Sends all rows in order, and tells whether the sink wants more. */
   public boolean sendTo(Sink sink) {
     return send(0, size, sink);

@@ -18,6 +18,8 @@ import px.executor.exchange.BatchDecoder;
 import px.executor.exchange.BatchEncoder;
 import px.executor.run.Execution;
 import px.executor.run.Sink;
+import px.executor.vector.Batch;
+import px.executor.vector.Selection;
 import px.plan.Kind;
 import px.plan.Plan;
 import px.plan.ProcessReport;
@@ -27,6 +29,8 @@ import px.plan.ProcessReport;
  * so not even a crash leaves it behind. One thread writes; afterwards any may read.
  */
 public final class SpillFile implements AutoCloseable {
+  private static final int CHUNKS_PER_LIMIT = 256;
+
   private final Execution execution;
   private final Plan owner;
   private final List<Kind> kinds;
@@ -47,13 +51,24 @@ public final class SpillFile implements AutoCloseable {
     return length > 0;
   }
 
+  /** About the most that a chunk of several rows decodes to: many may be read side by side. */
+  public long chunkBytes() {
+    return Math.clamp(execution.memory().limit() / CHUNKS_PER_LIMIT, 1 << 14, 1 << 20);
+  }
+
   /** A sink that writes each batch and notes its place in the list. */
   public Sink appendingTo(List<Chunk> chunks) {
     var encoder = new BatchEncoder();
-    return batch -> {
-      chunks.add(write(encoder.encode(batch)));
-      return true;
-    };
+    return batch -> append(batch, encoder, chunks);
+  }
+
+  private boolean append(Batch batch, BatchEncoder encoder, List<Chunk> chunks) {
+    long bytes = (long) Long.BYTES * batch.size() * batch.width() + batch.entryBytes();
+    if (bytes > chunkBytes() && batch.size() > 1) {
+      return Selection.inHalves(batch, kinds, half -> append(half, encoder, chunks));
+    }
+    chunks.add(write(encoder.encode(batch)));
+    return true;
   }
 
   /** Sends those batches, and tells whether the sink wants more. */

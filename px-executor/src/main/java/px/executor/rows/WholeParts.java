@@ -1,6 +1,7 @@
 package px.executor.rows;
 
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import px.executor.run.Execution;
 import px.executor.run.Producer;
@@ -16,15 +17,18 @@ import px.plan.Plans;
  */
 public class WholeParts implements PartByPart.Work {
   private final Execution execution;
-  private final int workingBytesPerRow;
+  private final ToLongFunction<RowBuffer> bytesNeeded;
   private final UnaryOperator<Rows> step;
   private final Sinks sinks;
 
-  /** It outputs what {@code step} makes of each part. */
+  /** It outputs what {@code step} makes of each part, for which it takes {@code bytesNeeded}. */
   public WholeParts(
-      Execution execution, int workingBytesPerRow, UnaryOperator<Rows> step, Sinks sinks) {
+      Execution execution,
+      ToLongFunction<RowBuffer> bytesNeeded,
+      UnaryOperator<Rows> step,
+      Sinks sinks) {
     this.execution = execution;
-    this.workingBytesPerRow = workingBytesPerRow;
+    this.bytesNeeded = bytesNeeded;
     this.step = step;
     this.sinks = sinks;
   }
@@ -43,7 +47,7 @@ public class WholeParts implements PartByPart.Work {
   @Override
   public final PartByPart.Outcome attempt(int segment, List<Partitions.Part> part) {
     try (var reservation = execution.memory().reserve()) {
-      Rows rows = part.getFirst().tryLoad(reservation, workingBytesPerRow);
+      Rows rows = part.getFirst().tryLoad(reservation, bytesNeeded);
       return rows == null
           ? PartByPart.Outcome.TOO_LARGE
           : PartByPart.Outcome.of(output(rows, segment));
@@ -53,7 +57,7 @@ public class WholeParts implements PartByPart.Work {
   @Override
   public boolean runIndivisible(List<Partitions.Part> part) {
     try (var reservation = execution.memory().reserve()) {
-      return output(part.getFirst().load(reservation, workingBytesPerRow), 0);
+      return output(part.getFirst().load(reservation, bytesNeeded), 0);
     }
   }
 

@@ -41,6 +41,11 @@ public final class Memory implements AutoCloseable {
     return new Reservation();
   }
 
+  /** Takes so much more until the query ends, or fails it. */
+  public void holdToTheEnd(long bytes) {
+    reserve().resize(bytes);
+  }
+
   /** Gives back whatever its operators still hold. */
   @Override
   public synchronized void close() {

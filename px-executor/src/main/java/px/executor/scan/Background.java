@@ -126,7 +126,11 @@ final class Background implements AutoCloseable {
     Leaf known = target.share.leaf();
     try (Lease lease = readers.fill(target.basis, known.oid())) {
       var reader =
-          new BlockReader(known.reader().table(), new ClientSettings(target.settings), memory);
+          new BlockReader(
+              known.reader().table(),
+              target.basis.names(),
+              new ClientSettings(target.settings),
+              memory);
       return body.apply(
           new Reading(new Leaf(reader, lease.versions(known.oid()), known.cached()), lease));
     } finally {

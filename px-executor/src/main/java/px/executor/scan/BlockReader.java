@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import px.catalog.Unsupported;
+import px.catalog.UserNames;
 import px.catalog.connect.Sql;
 import px.catalog.snapshot.BlockVersions;
 import px.catalog.snapshot.Lease;
@@ -33,6 +34,7 @@ final class BlockReader {
   private static final long BYTES_PER_RESERVATION = 1 << 20;
 
   private final QuerySnapshot.Table table;
+  private final UserNames names;
   private final ClientSettings settings;
   private final Memory memory;
 
@@ -48,7 +50,8 @@ final class BlockReader {
   @SuppressWarnings("ArrayRecordComponent")
   record Read(BlockRows rows, long[] ctids, long bytes) {}
 
-  BlockReader(QuerySnapshot.Table table, ClientSettings settings, Memory memory) {
+  BlockReader(QuerySnapshot.Table table, UserNames names, ClientSettings settings, Memory memory) {
+    this.names = names;
     this.table = table;
     this.settings = settings;
     this.memory = memory;
@@ -100,6 +103,7 @@ final class BlockReader {
                     .collect(joining(", ")),
                 from,
                 table.assertion());
+    sql += names.assertionsFor(sql);
     List<Type> types = fields.stream().map(FieldKey::type).toList();
     try {
       if (fields.stream().anyMatch(FieldKey::needsSettings)) {

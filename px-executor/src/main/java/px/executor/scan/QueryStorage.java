@@ -219,7 +219,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
     QuerySnapshot.Table table = snapshot.table(oid);
     int blocksPerGranule = execution.services().granules().blocksPerGranule();
     return new Leaf(
-        new BlockReader(table, clientSettings, execution.memory()),
+        new BlockReader(table, reader.snapshot().names(), clientSettings, execution.memory()),
         reader.versions(oid),
         cache.table(
             new CachedTable.Identity(

@@ -1,5 +1,6 @@
 package px.executor.scan;
 
+import java.time.Duration;
 import px.catalog.snapshot.QuerySnapshot;
 import px.catalog.snapshot.SnapshotReader;
 import px.catalog.snapshot.SnapshotReaders;
@@ -18,12 +19,17 @@ public final class Storage implements AutoCloseable {
 
   /** With no bytes, nothing is cached. */
   public Storage(SnapshotReaders readers, long cacheBytes) {
+    this(readers, cacheBytes, Duration.ofSeconds(10));
+  }
+
+  /** One that looks for dropped and rewritten tables so often, while queries come. */
+  public Storage(SnapshotReaders readers, long cacheBytes, Duration sweepInterval) {
     cache = new ColumnCache(cacheBytes);
     var background = new Background(readers);
     upkeep =
         new QueryStorage.Upkeep(
             background, new Filler(background, cache), new Refresher(background));
-    sweeper = new Sweeper(cache, readers);
+    sweeper = new Sweeper(cache, readers, sweepInterval);
     replicas = new Replicas(readers::connect);
   }
 

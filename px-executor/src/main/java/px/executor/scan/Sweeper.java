@@ -24,14 +24,15 @@ import px.executor.cache.ColumnCache;
  */
 final class Sweeper {
   private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
-  private static final Duration INTERVAL = Duration.ofSeconds(10);
 
   private final ColumnCache cache;
   private final SnapshotReaders readers;
+  private final Duration interval;
   private final AtomicLong epoch = new AtomicLong();
   private final Map<String, Long> lastSweptNanos = new ConcurrentHashMap<>();
 
-  Sweeper(ColumnCache cache, SnapshotReaders readers) {
+  Sweeper(ColumnCache cache, SnapshotReaders readers, Duration interval) {
+    this.interval = interval;
     this.cache = cache;
     this.readers = readers;
   }
@@ -45,14 +46,14 @@ final class Sweeper {
     String database = snapshot.database();
     Long last = lastSweptNanos.putIfAbsent(database, now);
     if (last != null
-        && now - last > INTERVAL.toNanos()
+        && now - last > interval.toNanos()
         && lastSweptNanos.replace(database, last, now)) {
       Thread.startVirtualThread(() -> sweep(database));
     }
   }
 
   /** A replica that lags makes it drop a table too soon, which only costs reading it again. */
-  void sweep(String database) {
+  private void sweep(String database) {
     List<Identity> tables =
         cache.tables().stream().filter(table -> table.database().equals(database)).toList();
     if (tables.isEmpty()) {

@@ -28,6 +28,15 @@ public interface Batch {
     }
   }
 
+  /** At least the bytes of the heap entries that the rows use. */
+  default long entryBytes() {
+    long bytes = 0;
+    for (int channel = 0; channel < width(); channel++) {
+      bytes += vector(channel).entryBytes(size());
+    }
+    return bytes;
+  }
+
   static Batch of(List<Vector> vectors, int size) {
     return new Batch() {
       @Override

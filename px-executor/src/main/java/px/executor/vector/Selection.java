@@ -1,6 +1,8 @@
 package px.executor.vector;
 
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import px.plan.Kind;
 
 /** Some rows of another batch, in any order, each column gathered when it is first asked for. */
@@ -19,6 +21,14 @@ public final class Selection extends LazyBatch {
     rows = chosen;
     restart(count);
     return this;
+  }
+
+  /** Sends a batch as two, and tells whether more is wanted. */
+  public static boolean inHalves(Batch batch, List<Kind> kinds, Predicate<Batch> sink) {
+    var half = new Selection(kinds);
+    int size = batch.size();
+    return sink.test(half.of(batch, IntStream.range(0, size / 2).toArray(), size / 2))
+        && sink.test(half.of(batch, IntStream.range(size / 2, size).toArray(), size - size / 2));
   }
 
   @Override

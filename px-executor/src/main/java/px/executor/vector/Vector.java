@@ -269,6 +269,15 @@ public final class Vector {
     }
   }
 
+  /** How long the heap entries of the first rows are together, counting each row's. */
+  public long entryBytes(int count) {
+    long bytes = 0;
+    for (int row = 0; heap != null && row < count; row++) {
+      bytes += isNull(row) ? 0 : heap.length(code(row));
+    }
+    return bytes;
+  }
+
   /** Its own arrays, without a heap that it only shares. */
   public long retainedBytes() {
     return (long) Long.BYTES * words.length

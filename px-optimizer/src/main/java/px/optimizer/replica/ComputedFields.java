@@ -121,7 +121,8 @@ final class ComputedFields {
                 sources.put(
                     f.column(),
                     f.computed() ? "(" + f.source() + ")" : Sql.identifier(f.source())));
-    String source = ExprSql.text(expr, sources);
+    String source =
+        planning.environment().catalog().userNames().distinguished(ExprSql.text(expr, sources));
     List<Plan.Field> fields = new ArrayList<>(scan.fields());
     Plan.Field field =
         fields.stream()

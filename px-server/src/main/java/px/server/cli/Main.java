@@ -6,6 +6,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.InvalidPathException;
 import java.sql.SQLException;
 import java.util.Objects;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -31,7 +32,22 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    Thread.setDefaultUncaughtExceptionHandler(Main::uncaught);
     System.exit(commandLine().execute(args));
+  }
+
+  /**
+   * A query's threads turn a failed allocation into that query's error. Any other thread may have
+   * left its work half done, so the process ends, to be started again.
+   */
+  private static void uncaught(Thread thread, Throwable error) {
+    try {
+      LoggerFactory.getLogger(Main.class).error("thread {} failed", thread.getName(), error);
+    } finally {
+      if (error instanceof OutOfMemoryError) {
+        Runtime.getRuntime().halt(1);
+      }
+    }
   }
 
   static CommandLine commandLine() {

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Unsupported;
+import px.catalog.UserNames;
 import px.catalog.connect.ConnectionPools;
 import px.catalog.connect.Rows;
 import px.catalog.snapshot.QuerySnapshot;
@@ -82,7 +83,17 @@ final class Stage {
     this.settings = new SessionSettings(values);
     this.snapshot =
         new QuerySnapshot(
-            0, 0, 0, 0, catalog.database().name(), catalog.database().oid(), 0, 0, "", List.of());
+            0,
+            0,
+            0,
+            0,
+            catalog.database().name(),
+            catalog.database().oid(),
+            0,
+            0,
+            "",
+            List.of(),
+            new UserNames(List.of()));
     this.replicas = new Replicas(server::connect);
   }
 

@@ -57,6 +57,9 @@ final class QueryCursor extends Cursor {
           turn.stream(takePending());
         }
       }
+    } catch (OutOfMemoryError e) {
+      running.close();
+      throw e;
     } catch (RuntimeException e) {
       running.close();
       throw e instanceof Unsupported cause ? tooLate(cause) : e;

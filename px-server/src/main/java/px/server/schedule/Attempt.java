@@ -96,6 +96,10 @@ final class Attempt {
     }
     local.start(
         nodes.stream().map(Node::link).toList(),
+        nodes.stream()
+            .mapToLong(node -> node.limits().queryMemoryBytes())
+            .min()
+            .orElse(Long.MAX_VALUE),
         cause -> {
           if (cause != null) {
             fail(cause);

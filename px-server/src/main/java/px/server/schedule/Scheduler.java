@@ -216,7 +216,7 @@ public final class Scheduler implements AutoCloseable {
         () -> {
           try {
             duty.run();
-          } catch (RuntimeException e) {
+          } catch (RuntimeException | OutOfMemoryError e) {
             LOG.error("a periodic check failed", e);
           }
         };

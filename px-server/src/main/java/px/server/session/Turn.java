@@ -285,6 +285,8 @@ public final class Turn {
       throw e;
     } catch (SqlError e) {
       error = e;
+    } catch (OutOfMemoryError _) {
+      error = new SqlError(SqlState.OUT_OF_MEMORY, "out of memory");
     } catch (RuntimeException | StackOverflowError e) {
       LOG.error("a statement failed inside px", e);
       error =

@@ -23,9 +23,6 @@ public final class Engine implements AutoCloseable {
   /** To each server, in each database. */
   private static final int CONNECTIONS = 32;
 
-  /** The share of the heap that queries may hold; the rest is the cache's and the collector's. */
-  private static final int HEAP_PER_QUERY_POOL = 3;
-
   private final List<ConnectionPools> pools;
   private final SnapshotReaders readers;
   private final Storage storage;
@@ -50,9 +47,17 @@ public final class Engine implements AutoCloseable {
     this.readers = new SnapshotReaders(localPools, primaryPools, changes);
     this.storage = new Storage(readers, cacheBytes);
     this.replicas = new Replicas(readers::connect);
-    this.memory = new MemoryPool(Runtime.getRuntime().maxMemory() / HEAP_PER_QUERY_POOL);
+    this.memory = new MemoryPool(poolBytes(cacheBytes));
     this.queryMemoryBytes = queryMemoryBytes;
     this.spillFolder = spillFolder;
+  }
+
+  /**
+   * Queries get half of what the cache leaves: a growing array is copied, and garbage needs room.
+   */
+  private static long poolBytes(long cacheBytes) {
+    long heap = Runtime.getRuntime().maxMemory();
+    return Math.clamp((heap - cacheBytes) / 2, heap / 16, heap / 3);
   }
 
   static Engine ofWorker(WorkerConfig config, ChangeSource changes) {
@@ -78,7 +83,7 @@ public final class Engine implements AutoCloseable {
 
   /** PostgreSQL as a calculator, outside any task. Close it. */
   public ReplicaValues replica(QuerySnapshot snapshot, SessionSettings settings) {
-    return replicas.open(snapshot, settings, newAccount());
+    return replicas.open(snapshot, settings, newAccount(queryMemoryBytes));
   }
 
   /** Closes the idle connections to a database. */
@@ -100,8 +105,8 @@ public final class Engine implements AutoCloseable {
     return storage;
   }
 
-  Memory newAccount() {
-    return new Memory(memory, queryMemoryBytes, spillFolder);
+  Memory newAccount(long atMost) {
+    return new Memory(memory, Math.min(atMost, queryMemoryBytes), spillFolder);
   }
 
   CacheSummary cache() {

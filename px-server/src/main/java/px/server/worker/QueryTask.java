@@ -20,6 +20,7 @@ import px.catalog.Unsupported;
 import px.catalog.snapshot.SnapshotReader;
 import px.executor.exchange.Motions;
 import px.executor.operator.Operators;
+import px.executor.operator.Overflow;
 import px.executor.replica.ReplicaQuery;
 import px.executor.run.Execution;
 import px.executor.run.Memory;
@@ -65,6 +66,7 @@ public final class QueryTask implements AutoCloseable {
   private final CompletableFuture<RuntimeException> failure = new CompletableFuture<>();
   private final RuntimeException stopped = new Unsupported("the query was stopped");
   private volatile @Nullable Execution execution;
+  private long memoryLimit = Long.MAX_VALUE;
 
   /** Joins the attempt's exchange at once, so that rows from faster processes are kept. */
   public QueryTask(
@@ -90,9 +92,11 @@ public final class QueryTask implements AutoCloseable {
   /**
    * Starts the coordinator's share.
    *
+   * @param queryMemoryBytes the workers' limit, which holds here too
    * @param onEnd told when its threads have ended, and of its failure if it was not just stopped
    */
-  public void start(List<Link> workers, Consumer<@Nullable Failure> onEnd) {
+  public void start(List<Link> workers, long queryMemoryBytes, Consumer<@Nullable Failure> onEnd) {
+    memoryLimit = queryMemoryBytes;
     THREADS.execute(() -> run(() -> workers, () -> {}, onEnd));
   }
 
@@ -142,7 +146,7 @@ public final class QueryTask implements AutoCloseable {
         () -> {
           var motions = new Motions(start.plan(), site, exchange, coordinator, workers.get());
           Duration replayWait = Duration.ofMillis(start.maxReplayWaitMillis());
-          try (Memory memory = engine.newAccount();
+          try (Memory memory = engine.newAccount(memoryLimit);
               SnapshotReader reader = engine.readers().open(start.snapshot(), replayWait);
               QueryStorage storage =
                   engine
@@ -210,7 +214,8 @@ public final class QueryTask implements AutoCloseable {
         motions.send(motion, rows, running);
       } else {
         Outbox session = exchange.outbox(RESULT_CHANNEL, coordinator);
-        Motions.sendAll(rows, slice.top().outputs(), List.of(session), running);
+        Motions.sendAll(
+            Overflow.guarded(rows, running), slice.top().outputs(), List.of(session), running);
         session.end();
       }
     } finally {

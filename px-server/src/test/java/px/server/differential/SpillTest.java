@@ -7,16 +7,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import px.server.testing.Await;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
+import px.server.testing.Unchecked;
 
 /** With a megabyte for each query, operators write to disk and still give PostgreSQL's rows. */
 class SpillTest {
@@ -25,7 +32,7 @@ class SpillTest {
       CREATE TABLE a AS
       SELECT g AS id, nullif(g % 30011, 7) AS k, g % 997 AS p, round(g / 7.0, g % 4) AS n,
              CASE WHEN g % 13 > 0 THEN md5((g % 45000)::text) END COLLATE "C" AS t,
-             md5(g::text) AS word
+             initcap(md5(g::text)) AS word
       FROM generate_series(1, 60000) AS g;
       CREATE TABLE b AS
       SELECT g AS id, nullif(g % 40009 + 9000, 9500)::bigint AS k,
@@ -82,7 +89,7 @@ class SpillTest {
     assertSpillsAndAgrees(sql);
   }
 
-  /** The small side is estimated to be huge, so that the large one is built. */
+  /** The statistics lie, so that the large side is the one that is built. */
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -119,6 +126,8 @@ class SpillTest {
   @ValueSource(
       strings = {
         "SELECT t, n, id FROM b ORDER BY t DESC, n, id",
+        "SELECT word, id FROM a ORDER BY word DESC",
+        "SELECT id FROM a ORDER BY p % 2, nullif(left(word, 2), 'ab') NULLS FIRST, id",
         "SELECT k, t, id FROM a ORDER BY k NULLS FIRST, id LIMIT 50 OFFSET 40000"
       })
   void sorts(String sql) throws SQLException {
@@ -136,6 +145,38 @@ class SpillTest {
     assertSpillsAndAgrees(sql);
   }
 
+  /** Peers and partitions both span many slabs, and both begin in the middle of one. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, rank() OVER w, dense_rank() OVER w, percent_rank() OVER w, cume_dist() OVER w,"
+            + " sum(n) OVER w, count(t) OVER w, min(t) OVER w, last_value(p / 300) OVER w FROM a"
+            + " WHERE id <= 30000 WINDOW w AS (ORDER BY p / 300)",
+        "SELECT id, row_number() OVER w, ntile(7) OVER w, lag(t) OVER w, lead(n, id % 40, 0) OVER"
+            + " w, first_value(t) OVER w, avg(id) OVER (w ROWS UNBOUNDED PRECEDING), max(t) OVER (w"
+            + " ROWS BETWEEN 30 PRECEDING AND 2 FOLLOWING EXCLUDE CURRENT ROW) FROM a WHERE id <="
+            + " 30000 WINDOW w AS (PARTITION BY greatest(p, 700) ORDER BY t, id)",
+        "SELECT id, sum(n) OVER (), count(*) FILTER (WHERE p < 9) OVER () FROM a",
+        "SELECT id, rank() OVER (ORDER BY word) FROM a WHERE id <= 20000"
+      })
+  void hugeWindowPartitions(String sql) throws SQLException {
+    assertSpillsAndAgrees(sql);
+  }
+
+  /** Some have small groups too, whose rows are ready long before the large one fails. */
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY id RANGE 3 PRECEDING) FROM skewed",
+        "SELECT k, md5(string_agg(t, '' ORDER BY id)) FROM skewed GROUP BY k",
+        "SELECT length(string_agg(t, repeat('-', 99999))) FROM few",
+        "SELECT sum(length(lpad(a.t || b.t, 9000))) FROM a JOIN b USING (id) WHERE id <= 3000"
+      })
+  void whatCannotFitIsAnsweredByThePrimary(String sql) throws SQLException {
+    differential.check("too large", Query.of(sql).withRoute(Query.Route.PRIMARY));
+    differential.assertNoDifferences();
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -144,6 +185,32 @@ class SpillTest {
       })
   void sharedRows(String sql) throws SQLException {
     assertSpillsAndAgrees(sql);
+  }
+
+  /** A spill file has no name, so only its process shows whether it still takes up the disk. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aCanceledQueryLeavesNoFileOpen() throws Exception {
+    String endless = "SELECT count(*) FROM a, b, skewed s WHERE a.word || b.t < s.t || a.t";
+    try (Statement statement = px.createStatement()) {
+      var query = CompletableFuture.runAsync(() -> Unchecked.run(() -> statement.execute(endless)));
+      Await.until("the query to spill", () -> openSpillFiles() > 0);
+      statement.cancel();
+      assertThatThrownBy(query::join).hasMessageContaining("canceling statement");
+    }
+    Await.until("the files to be closed", () -> openSpillFiles() == 0);
+  }
+
+  private static long openSpillFiles() {
+    return IntStream.of(2, 3)
+        .mapToObj(
+            node ->
+                Unchecked.get(
+                    () -> cluster.local().processes().worker(node).process().orElseThrow()))
+        .map(worker -> new ProcessBuilder("ls", "-l", "/proc/" + worker.pid() + "/fd"))
+        .flatMap(list -> TestCluster.run(list, "").output().lines())
+        .filter(line -> line.contains(".spill"))
+        .count();
   }
 
   @Test

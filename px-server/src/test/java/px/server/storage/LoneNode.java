@@ -84,6 +84,10 @@ final class LoneNode implements AutoCloseable {
   }
 
   LoneNode(String database, long cacheBytes) throws SQLException {
+    this(database, cacheBytes, Duration.ofSeconds(10));
+  }
+
+  LoneNode(String database, long cacheBytes, Duration sweepInterval) throws SQLException {
     TestCluster cluster = TestCluster.servers();
     this.database = database;
     primary = cluster.connectPrimary(database);
@@ -96,7 +100,7 @@ final class LoneNode implements AutoCloseable {
     replicaPools = new ConnectionPools(cluster.local().url(2, ServiceRole.WORKER), 8);
     primaryPools = new ConnectionPools(worker, 8);
     readers = new SnapshotReaders(replicaPools, primaryPools, snapshots);
-    storage = new Storage(readers, cacheBytes);
+    storage = new Storage(readers, cacheBytes, sweepInterval);
     Await.until("the WAL stream", this::canTakeSnapshot);
   }
 

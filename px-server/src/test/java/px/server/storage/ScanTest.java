@@ -7,6 +7,7 @@ import static px.plan.ProcessReport.Counter.PRIMARY_BLOCKS;
 import static px.plan.ProcessReport.Counter.REPLICA_BLOCKS;
 import static px.plan.ProcessReport.Counter.SKIPPED_BLOCKS;
 
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import px.catalog.SqlError;
+import px.catalog.Unsupported;
 import px.optimizer.sql.PlanSql;
 import px.plan.Plan;
 import px.plan.QueryPlan;
@@ -301,9 +303,27 @@ class ScanTest {
       query.prepare();
       node.execute("ALTER SCHEMA a RENAME TO c; ALTER SCHEMA b RENAME TO a");
       TestCluster.servers().awaitReplay();
-      assertThatThrownBy(query::finish).isInstanceOf(SqlError.class);
+      assertThatThrownBy(query::finish).isInstanceOf(Unsupported.class);
     }
     assertThat(node.check("SELECT v FROM a.s").rows()).containsExactly("2");
+  }
+
+  @Test
+  void aReadThatTheReplicaEndsIsMadeAgain() throws SQLException {
+    node.useCache = false;
+    String sql = "SELECT id FROM t";
+    try (LoneNode.Started query = node.start(sql, Function.identity());
+        Connection replica =
+            TestCluster.connect(TestCluster.servers().node(2, "postgres"), Map.of())) {
+      query.prepare();
+      assertThat(
+              Sql.rows(
+                  replica,
+                  "SELECT pg_terminate_backend(pid, 30000) FROM pg_stat_activity WHERE usename = 'px_worker' AND state <> 'idle' AND datname = '%s'"
+                      .formatted(node.primary.getCatalog())))
+          .contains("t");
+      assertThat(query.finish().rows()).isEqualTo(node.expected(sql));
+    }
   }
 
   @Test

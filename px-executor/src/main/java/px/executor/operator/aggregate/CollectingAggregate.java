@@ -35,12 +35,16 @@ final class CollectingAggregate implements Producer {
 
   @Override
   public void run(Sinks sinks) {
-    new WholeParts(execution, WORKING_BYTES_PER_ROW, this::aggregate, sinks)
+    new WholeParts(
+            execution,
+            rows -> rows.retainedBytes() + (long) WORKING_BYTES_PER_ROW * rows.size(),
+            this::aggregate,
+            sinks)
         .run(plan, input, plan.keys());
   }
 
   private Rows aggregate(Rows rows) {
-    var calls = new GroupedCalls(layout, execution.services().replica());
+    var calls = new GroupedCalls(layout, execution);
     int[] groups = new int[rows.size()];
     Rows keys = new Rows(List.of(), 1);
     if (!plan.keys().isEmpty()) {

@@ -9,6 +9,8 @@ import px.executor.hash.KeyTable;
 import px.executor.operator.sort.Sorter;
 import px.executor.rows.Channels;
 import px.executor.rows.Rows;
+import px.executor.run.Execution;
+import px.executor.run.Memory;
 import px.executor.run.Replica;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
@@ -23,10 +25,12 @@ import px.plan.Type;
 public final class GroupedCalls {
   private final List<Column> layout;
   private final Replica replica;
+  private final Memory memory;
 
-  public GroupedCalls(List<Column> layout, Replica replica) {
+  public GroupedCalls(List<Column> layout, Execution execution) {
     this.layout = layout;
-    this.replica = replica;
+    this.replica = execution.services().replica();
+    this.memory = execution.memory();
   }
 
   public Vector evaluate(AggregateCall call, Rows rows, int[] groups, int groupCount) {
@@ -87,16 +91,19 @@ public final class GroupedCalls {
                     && (passes == null || (!passes.isNull(row) && passes.words()[row] != 0)));
 
     var results = new VectorBuilder(call.output().type().kind());
-    int end = 0;
-    for (int group = 0; group < groupCount; group++) {
-      int start = end;
-      while (end < order.length && groups[order[end]] == group) {
-        end++;
-      }
-      if (start == end) {
-        results.appendNull();
-      } else {
-        function.append(values, order, start, end, results);
+    try (var reservation = memory.reserve()) {
+      reservation.resize(OrderedAggregate.resultBytes(call, values, rows.size()));
+      int end = 0;
+      for (int group = 0; group < groupCount; group++) {
+        int start = end;
+        while (end < order.length && groups[order[end]] == group) {
+          end++;
+        }
+        if (start == end) {
+          results.appendNull();
+        } else {
+          function.append(values, order, start, end, results);
+        }
       }
     }
     return results.build();

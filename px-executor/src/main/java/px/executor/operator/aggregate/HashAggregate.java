@@ -48,13 +48,16 @@ public final class HashAggregate implements Producer {
 
   /** This operator if the aggregates allow it, and otherwise the one that collects rows. */
   public static Producer of(Plan.Aggregate plan, Producer input, Execution execution) {
-    boolean streams =
-        plan.calls().stream().allMatch(call -> Accumulator.existsFor(call) && !call.distinct())
-            && (plan.step() == Plan.Aggregate.Step.PARTIAL
-                || plan.keys().stream().allMatch(key -> key.type().equatesNatively()));
-    return streams
+    return streams(plan)
         ? new HashAggregate(plan, input, execution)
         : new CollectingAggregate(plan, input, execution);
+  }
+
+  /** Whether rows are aggregated as they come, so that no group needs its rows in memory. */
+  public static boolean streams(Plan.Aggregate plan) {
+    return plan.calls().stream().allMatch(call -> Accumulator.existsFor(call) && !call.distinct())
+        && (plan.step() == Plan.Aggregate.Step.PARTIAL
+            || plan.keys().stream().allMatch(key -> key.type().equatesNatively()));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package px.executor.operator.aggregate;
 
-import java.io.ByteArrayOutputStream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Heap;
@@ -10,6 +9,7 @@ import px.plan.AggregateCall;
 import px.plan.Expr;
 import px.plan.Kind;
 import px.plan.Routine;
+import px.plan.value.ValueBuffer;
 
 /** An aggregate that the engine computes from a group's values in order. */
 @FunctionalInterface
@@ -43,6 +43,13 @@ interface OrderedAggregate {
     };
   }
 
+  /** What the results take beyond their rows: a string that many rows share is copied for each. */
+  static long resultBytes(AggregateCall call, List<Vector> values, int count) {
+    return call.withinGroup()
+        ? 0
+        : 2 * values.stream().mapToLong(strings -> strings.entryBytes(count)).sum();
+  }
+
   /** The call's direct argument if that is one finite number, and otherwise NaN. */
   private static double fraction(AggregateCall call) {
     if (call.directArguments().size() != 1) {
@@ -57,20 +64,20 @@ interface OrderedAggregate {
 
   private static void join(
       List<Vector> values, int[] order, int start, int end, VectorBuilder results) {
-    var text = new ByteArrayOutputStream();
+    var text = new ValueBuffer();
     for (int at = start; at < end; at++) {
       if (at > start) {
         write(values.get(1), order[at], text);
       }
       write(values.get(0), order[at], text);
     }
-    results.appendBytes(text.toByteArray(), 0, text.size());
+    results.appendBytes(text.array(), 0, text.length());
   }
 
-  private static void write(Vector strings, int row, ByteArrayOutputStream text) {
+  private static void write(Vector strings, int row, ValueBuffer text) {
     if (!strings.isNull(row)) {
       Heap heap = strings.heap();
-      text.write(heap.bytes(), heap.start(strings.code(row)), heap.length(strings.code(row)));
+      text.put(heap.bytes(), heap.start(strings.code(row)), heap.end(strings.code(row)));
     }
   }
 

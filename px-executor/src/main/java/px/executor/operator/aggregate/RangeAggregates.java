@@ -37,6 +37,16 @@ public final class RangeAggregates {
     levels.add(new Level(values, rows.size(), true));
   }
 
+  /** So many results, the first {@code continued} of them extended by one for earlier rows. */
+  public static Vector after(
+      AggregateCall call, Vector earlier, int continued, Vector results, int count) {
+    int[] groups = IntStream.range(0, count).toArray();
+    Accumulator both = Accumulator.of(call);
+    both.merge(Rows.pick(earlier, new int[continued], continued), groups, continued, count);
+    both.merge(results, groups, count, count);
+    return both.results(count);
+  }
+
   /** Adds rows {@code start} to {@code end - 1} to a group. */
   public void add(int group, int start, int end) {
     int from = start;

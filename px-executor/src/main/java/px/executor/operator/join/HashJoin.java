@@ -105,8 +105,8 @@ public final class HashJoin implements Producer {
     synchronized (this) {
       if (!partitioned) {
         buffer.append(batch);
-        long bytes = buffer.retainedBytes() + (long) JoinTable.BYTES_PER_ROW * buffer.size();
-        if (!reservation.tryResize(bytes)) {
+
+        if (!reservation.tryResize(JoinTable.bytesNeeded(buffer))) {
           partitioned = true;
           reservation.resize(0);
           buffer.take().sendTo(parts.of(segment));
@@ -143,7 +143,7 @@ public final class HashJoin implements Producer {
     @Override
     public PartByPart.Outcome attempt(int segment, List<Partitions.Part> part) {
       try (var reservation = execution.memory().reserve()) {
-        Rows rows = part.getFirst().tryLoad(reservation, JoinTable.BYTES_PER_ROW);
+        Rows rows = part.getFirst().tryLoad(reservation, JoinTable::bytesNeeded);
         if (rows == null) {
           return PartByPart.Outcome.TOO_LARGE;
         }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import px.executor.rows.Channels;
+import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
 import px.executor.run.KeyFilter;
 import px.executor.vector.Values;
@@ -14,7 +15,7 @@ import px.plan.Plan;
 /** A join's build side, with its rows listed bucket by bucket. All threads probe the one table. */
 final class JoinTable {
   /** What it needs for each row, beside the row. */
-  static final int BYTES_PER_ROW = 48;
+  private static final int BYTES_PER_ROW = 48;
 
   /**
    * A filter of more keys than this would miss the processor's cache as often as the table does.
@@ -64,6 +65,10 @@ final class JoinTable {
     } else {
       listByBucket(listed, bucketOf, count);
     }
+  }
+
+  static long bytesNeeded(RowBuffer rows) {
+    return rows.retainedBytes() + (long) BYTES_PER_ROW * rows.size();
   }
 
   private void listByBucket(int[] listed, int[] bucketOf, int count) {

@@ -61,8 +61,8 @@ final class Rounds {
       return false;
     }
     block.append(batch);
-    long bytes = block.retainedBytes() + (long) JoinTable.BYTES_PER_ROW * block.size();
-    full = !reservation.tryResizeForPart(bytes, 1);
+
+    full = !reservation.tryResizeForPart(JoinTable.bytesNeeded(block), 1);
     return true;
   }
 

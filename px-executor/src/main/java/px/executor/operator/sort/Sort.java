@@ -1,13 +1,10 @@
 package px.executor.operator.sort;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import px.executor.exchange.Merger;
 import px.executor.rows.Channels;
 import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
-import px.executor.rows.SpillFile;
 import px.executor.run.Execution;
 import px.executor.run.Memory;
 import px.executor.run.PerSegment;
@@ -37,17 +34,25 @@ public final class Sort implements Producer {
   private static final int PRUNE_REMOTELY_AT_LEAST = 256 * Batch.CAPACITY;
 
   private final Plan.Sort plan;
+  private final Plan owner;
   private final Producer input;
   private final Execution execution;
   private final List<Kind> kinds;
   private final int[] keyChannels;
   private final int nativeKeys;
   private final RowBuffer buffer;
-  private final List<List<SpillFile.Chunk>> runs = new ArrayList<>();
+  private final SortedRuns runs;
   private volatile @Nullable Rows lastKept;
   private long pruneAt;
 
   public Sort(Plan.Sort plan, Producer input, Execution execution) {
+    this(plan, plan, input, execution);
+  }
+
+  /** A sort whose memory and spill count as those of another plan node. */
+  public Sort(Plan.Sort plan, Plan owner, Producer input, Execution execution) {
+    this.owner = owner;
+    this.runs = new SortedRuns(execution, owner, plan.outputs(), plan.keys());
     this.plan = plan;
     this.input = input;
     this.execution = execution;
@@ -66,18 +71,18 @@ public final class Sort implements Producer {
   @Override
   public void run(Sinks sinks) {
     try (var reservation = execution.memory().reserve();
-        var file = new SpillFile(execution, plan, kinds)) {
-      var collectors = new PerSegment<>(execution, _ -> new Collector(reservation, file));
+        runs) {
+      var collectors = new PerSegment<>(execution, _ -> new Collector(reservation));
       input.run(collectors::get);
       Sink checked = execution.checking(sinks.of(0));
       if (runs.isEmpty()) {
         sendSorted(checked);
       } else {
-        writeRun(file);
-        new Merger(runs.stream().map(file::reader).toList(), plan.outputs(), plan.keys())
-            .run(checked);
+        sendSorted(runs.newRun());
+        reservation.resize(0);
+        runs.mergeTo(checked);
       }
-      execution.profile().count(plan, ProcessReport.Counter.PEAK_MEMORY_BYTES, reservation.peak());
+      execution.profile().count(owner, ProcessReport.Counter.PEAK_MEMORY_BYTES, reservation.peak());
     }
   }
 
@@ -95,23 +100,13 @@ public final class Sort implements Producer {
     rows.sendTo(order, 0, (int) Math.min(plan.limit(), rows.size()), sink);
   }
 
-  private void writeRun(SpillFile file) {
-    List<SpillFile.Chunk> run = new ArrayList<>();
-    sendSorted(file.appendingTo(run));
-    runs.add(run);
-  }
-
-  private synchronized void add(Batch batch, Memory.Reservation reservation, SpillFile file) {
+  private synchronized void add(Batch batch, Memory.Reservation reservation) {
     buffer.append(batch);
     if (buffer.size() >= pruneAt) {
       prune();
     }
-    long bytes = buffer.retainedBytes() + (long) Sorter.BYTES_PER_ROW * buffer.size();
-    if (nativeKeys < keyChannels.length) {
-      // Ranks from different calls to PostgreSQL cannot be compared, so runs could not be merged.
-      reservation.resize(bytes);
-    } else if (!reservation.tryResize(bytes)) {
-      writeRun(file);
+    if (!reservation.tryResize(Sorter.bytesToSort(buffer, plan.keys(), keyChannels))) {
+      sendSorted(runs.newRun());
       reservation.resize(0);
     }
   }
@@ -136,13 +131,11 @@ public final class Sort implements Producer {
 
   private final class Collector implements Sink {
     final Memory.Reservation reservation;
-    final SpillFile file;
     final Selection selection = new Selection(kinds);
     final int[] rows = new int[Batch.CAPACITY];
 
-    Collector(Memory.Reservation reservation, SpillFile file) {
+    Collector(Memory.Reservation reservation) {
       this.reservation = reservation;
-      this.file = file;
     }
 
     @Override
@@ -151,7 +144,7 @@ public final class Sort implements Producer {
       Batch wanted = last == null ? batch : selection.of(batch, rows, selectBefore(last, batch));
       if (wanted.size() > 0) {
         wanted.materialize();
-        add(wanted, reservation, file);
+        add(wanted, reservation);
       }
       return true;
     }

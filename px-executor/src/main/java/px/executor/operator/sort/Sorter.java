@@ -2,8 +2,11 @@ package px.executor.operator.sort;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import px.executor.replica.Inputs;
+import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
 import px.executor.run.Replica;
+import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.plan.SortKey;
 
@@ -36,6 +39,19 @@ public final class Sorter {
     this.words = new long[count];
     this.radix = new RadixSort(words, order);
     this.limit = limit;
+  }
+
+  /** What the rows in a buffer take while they are sorted by the keys in those channels. */
+  public static long bytesToSort(RowBuffer rows, List<SortKey> keys, int[] channels) {
+    long bytes = rows.retainedBytes() + (long) BYTES_PER_ROW * rows.size();
+    for (int i = 0; i < channels.length; i++) {
+      Vector values = rows.vector(channels[i]);
+      if (!keys.get(i).column().type().ordersNatively() && values.isCoded()) {
+        Heap heap = values.heap();
+        bytes += Inputs.bytesToSend(heap.size(), heap.start(heap.size()));
+      }
+    }
+    return bytes;
   }
 
   /** Only the first {@code limit} positions are sure to be in order. */

@@ -38,9 +38,12 @@ final class BuiltIns {
       case RANK -> counts(row -> rowsBefore(row) + 1L);
       case DENSE_RANK -> counts(row -> peers.of(row) + 1L - peers.of(partitions.start(row)));
       case PERCENT_RANK ->
-          fractions(row -> (double) rowsBefore(row) / Math.max(1, partitionSize(row) - 1));
+          fractions(
+              sorted.size(), row -> (double) rowsBefore(row) / Math.max(1, partitionSize(row) - 1));
       case CUME_DIST ->
-          fractions(row -> (double) (peers.end(row) - partitions.start(row)) / partitionSize(row));
+          fractions(
+              sorted.size(),
+              row -> (double) (peers.end(row) - partitions.start(row)) / partitionSize(row));
       case NTILE -> tiles();
       case LAG -> shifted(-1);
       case LEAD -> shifted(1);
@@ -63,25 +66,24 @@ final class BuiltIns {
     return partitions.end(row) - partitions.start(row);
   }
 
-  private Vector newResults() {
-    return new Vector(call.output().type().kind(), sorted.size());
-  }
-
   private Vector counts(IntToLongFunction count) {
-    Vector results = newResults();
-    Arrays.setAll(results.words(), count);
+    Vector results = words(call.output().type().kind(), sorted.size(), count);
     results.setBounds(0, sorted.size());
     return results;
   }
 
-  private Vector fractions(IntToDoubleFunction fraction) {
-    Vector results = newResults();
-    Arrays.setAll(results.words(), row -> Double.doubleToRawLongBits(fraction.applyAsDouble(row)));
+  static Vector words(Kind kind, int size, IntToLongFunction word) {
+    var results = new Vector(kind, size);
+    Arrays.setAll(results.words(), word);
     return results;
   }
 
+  static Vector fractions(int size, IntToDoubleFunction fraction) {
+    return words(Kind.FLOAT8, size, row -> Double.doubleToRawLongBits(fraction.applyAsDouble(row)));
+  }
+
   private Vector valuesAt(IntUnaryOperator source) {
-    Vector results = newResults();
+    var results = new Vector(call.output().type().kind(), sorted.size());
     results.gatherOrNull(
         arguments.getFirst(),
         IntStream.range(0, sorted.size()).map(source).toArray(),
@@ -110,7 +112,7 @@ final class BuiltIns {
     return results.build();
   }
 
-  private static long tile(int position, int rows, long tiles) {
+  static long tile(long position, long rows, long tiles) {
     if (tiles <= 0) {
       throw new SqlError("22014", "argument of ntile must be greater than zero");
     }

@@ -148,7 +148,7 @@ final class FrameAggregate {
             }
           });
       Rows inputs = new Rows(call.inputs().stream().map(sorted::column).toList(), sorted.size());
-      return new GroupedCalls(call.inputs(), execution.services().replica())
+      return new GroupedCalls(call.inputs(), execution)
           .evaluate(
               call,
               inputs.pick(rows.build().toArray(), copied.intValue()),

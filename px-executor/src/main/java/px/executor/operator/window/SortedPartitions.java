@@ -1,9 +1,11 @@
 package px.executor.operator.window;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import px.executor.operator.sort.Sorter;
 import px.executor.rows.Channels;
+import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
 import px.executor.run.Replica;
 import px.executor.vector.Vector;
@@ -20,20 +22,43 @@ final class SortedPartitions {
   final Runs partitions;
   final Runs peers;
 
-  SortedPartitions(Plan.Window plan, Rows unsorted, Replica replica) {
+  private final int[] sharedKeys;
+
+  private SortedPartitions(Plan.Window plan, Rows rows, int[] sharedKeys) {
     this.plan = plan;
-    List<SortKey> keys =
-        Stream.concat(
-                plan.partition().stream().map(SortedPartitions::together), plan.order().stream())
-            .toList();
-    int[] channels =
-        Channels.of(keys.stream().map(SortKey::column).toList(), plan.input().outputs());
+    this.rows = rows;
+    this.sharedKeys = sharedKeys;
+    this.partitions = new Runs(sharedKeys, plan.partition().size());
+    this.peers = new Runs(sharedKeys, plan.partition().size() + plan.order().size());
+  }
+
+  /** Peers stay in the order in which they came. */
+  static SortedPartitions of(Plan.Window plan, Rows unsorted, Replica replica) {
+    List<Vector> values = Channels.vectors(unsorted, keyChannels(plan));
     Sorter.Sorted sorted =
-        Sorter.sort(
-            keys, Channels.vectors(unsorted, channels), unsorted.size(), Plan.Limit.ALL, replica);
-    this.rows = unsorted.pick(sorted.order(), unsorted.size());
-    this.partitions = new Runs(sorted.sharedKeys(), plan.partition().size());
-    this.peers = new Runs(sorted.sharedKeys(), keys.size());
+        Sorter.sort(keysOf(plan), values, unsorted.size(), Plan.Limit.ALL, replica);
+    return new SortedPartitions(
+        plan, unsorted.pick(sorted.order(), unsorted.size()), sorted.sharedKeys());
+  }
+
+  static List<SortKey> keysOf(Plan.Window plan) {
+    return Stream.concat(
+            plan.partition().stream().map(SortedPartitions::together), plan.order().stream())
+        .toList();
+  }
+
+  static long bytesToSort(Plan.Window plan, RowBuffer rows) {
+    return Sorter.bytesToSort(rows, keysOf(plan), keyChannels(plan));
+  }
+
+  private static int[] keyChannels(Plan.Window plan) {
+    return Channels.of(keysOf(plan).stream().map(SortKey::column).toList(), plan.input().outputs());
+  }
+
+  /** Those rows as if there were no others. */
+  SortedPartitions slice(int from, int to) {
+    return new SortedPartitions(
+        plan, rows.slice(from, to), Arrays.copyOfRange(sharedKeys, from, to));
   }
 
   /** Partitions may come in any order, so where bytes tell equal values, bytes sort them. */
