@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
@@ -31,7 +32,7 @@ class UpCommandTest {
   }
 
   private interface Visit {
-    void make(ServerUrl px, String output) throws Exception;
+    void make(ServerUrl px, String output, Process up) throws Exception;
   }
 
   private void withPxUp(ServerUrl primary, Visit visit) throws Exception {
@@ -47,7 +48,7 @@ class UpCommandTest {
       Await.until("px up", () -> !up.isAlive() || Files.readString(output).contains("Ctrl-C"));
       assertThat(up.isAlive()).as(Files.readString(output)).isTrue();
       visit.make(
-          primary.at(new Address(Ports.HOST, ports.coordinator())), Files.readString(output));
+          primary.at(new Address(Ports.HOST, ports.coordinator())), Files.readString(output), up);
     } finally {
       up.destroy();
       up.waitFor();
@@ -60,13 +61,24 @@ class UpCommandTest {
   void aWorkerOnThePrimaryServesEvenADatabaseCreatedLater() throws Exception {
     withPxUp(
         LONE.primary("postgres"),
-        (px, output) -> {
+        (px, output, up) -> {
           assertThat(output).contains("px is ready on port " + ports.coordinator());
           LONE.runScript(px, "CREATE DATABASE later");
           try (Connection session = TestCluster.connect(px.in("later"), Map.of())) {
             Sql.execute(session, "CREATE TABLE t AS SELECT generate_series(1, 1000) AS id");
             Sql.execute(session, "SET polar_enable_px = on");
             assertThat(Sql.plan(session, "TABLE t")).contains("PX Coordinator 3:1");
+            assertThat(Sql.rowsAsPx(session, "SELECT sum(id) FROM t")).containsExactly("500500");
+
+            ProcessHandle worker =
+                up.descendants().filter(UpCommandTest::isWorker).findAny().orElseThrow();
+            worker.destroyForcibly();
+            worker.onExit().join();
+            Await.until(
+                "a new worker",
+                () ->
+                    up.descendants().anyMatch(UpCommandTest::isWorker)
+                        && Sql.isPxPlan(Sql.plan(session, "TABLE t")));
             assertThat(Sql.rowsAsPx(session, "SELECT sum(id) FROM t")).containsExactly("500500");
           }
         });
@@ -80,9 +92,13 @@ class UpCommandTest {
             + " TO plain");
     withPxUp(
         LONE.primary("postgres").as("plain", Optional.of("plain")),
-        (px, output) -> {
+        (px, output, _) -> {
           assertThat(output).contains("ALTER ROLE \"plain\" REPLICATION", "It only relays");
           assertThat(LONE.psql(px, "SET polar_enable_px = on; TABLE u", "-Aqt")).isEqualTo("1\n");
         });
+  }
+
+  private static boolean isWorker(ProcessHandle process) {
+    return List.of(process.info().arguments().orElse(new String[0])).contains("worker");
   }
 }

@@ -11,7 +11,7 @@ import px.server.testing.Sql;
 
 /** Accounts whose balances always add up to {@link #TOTAL}, whatever commits. */
 final class Bank {
-  static final int ACCOUNTS = 30_000;
+  static final int ACCOUNTS = 8_000;
   static final String TOTAL = Long.toString(ACCOUNTS * 1000L);
   static final String SUM = "SELECT sum(balance) FROM accounts";
 

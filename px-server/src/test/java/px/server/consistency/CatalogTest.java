@@ -74,6 +74,8 @@ class CatalogTest {
       CREATE TABLE by_domain (a pair);
       CREATE TABLE by_key (a int) PARTITION BY RANGE ((a + theirs(1))); CREATE TABLE by_parent PARTITION OF by_key DEFAULT;
       CREATE TABLE by_default (a int DEFAULT theirs(1));
+      CREATE FOREIGN DATA WRAPPER nothing; CREATE SERVER nowhere FOREIGN DATA WRAPPER nothing;
+      CREATE FOREIGN TABLE far (a int) SERVER nowhere;
       CREATE UNLOGGED TABLE unlogged (); CREATE TABLE secured (); ALTER TABLE secured ENABLE ROW LEVEL SECURITY;
       CREATE MATERIALIZED VIEW unfilled AS SELECT 1 WITH NO DATA;
       """;
@@ -166,6 +168,7 @@ class CatalogTest {
     "by_key, public.theirs",
     "by_parent, public.theirs",
     "unlogged, is unlogged",
+    "far, foreign",
     "secured, row security",
     "unfilled, not been populated",
     "pg_class, system catalog"

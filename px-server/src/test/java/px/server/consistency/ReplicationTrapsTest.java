@@ -16,10 +16,13 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import px.catalog.Unsupported;
+import px.catalog.connect.ConnectionPools;
 import px.catalog.snapshot.HeldSnapshot;
 import px.catalog.snapshot.Lease;
 import px.catalog.snapshot.ReplicaUnavailable;
 import px.catalog.snapshot.SnapshotReader;
+import px.catalog.snapshot.SnapshotReaders;
+import px.server.config.ServiceRole;
 import px.server.testing.Await;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
@@ -104,6 +107,47 @@ class ReplicationTrapsTest {
           .hasMessageContaining("behind");
       on(3, "SELECT pg_wal_replay_resume()");
       assertThat(protocol.scan(held).rows()).isEqualTo(rows(1));
+    }
+  }
+
+  @Test
+  void vacuumSparesAReaderWhoseReplicaSendsNoFeedback() throws SQLException {
+
+    on(3, "ALTER SYSTEM SET max_standby_streaming_delay = 0");
+    for (int node = 2; node <= 4; node++) {
+      on(node, "ALTER SYSTEM SET hot_standby_feedback = off");
+      on(node, "SELECT pg_reload_conf()");
+    }
+    try (Connection admin = cluster.connectPrimary(DATABASE)) {
+      String feedback = "SELECT 1 FROM pg_replication_slots WHERE xmin IS NOT NULL";
+      Await.until("the feedback to end", () -> Sql.rows(admin, feedback).isEmpty());
+    }
+    List<String> before = rows(1);
+    try (HeldSnapshot held = protocol.take("t");
+        SnapshotReader reader = protocol.open(held);
+        Lease lease = reader.local()) {
+      on(1, "UPDATE t SET n = n + 1 WHERE id > 900");
+      on(1, "VACUUM (TRUNCATE off) t");
+      on(1, "CHECKPOINT");
+      cluster.awaitReplay();
+      assertThat(Protocol.rows(lease.connection(), "public.t")).isEqualTo(before);
+    } finally {
+      on(3, "ALTER SYSTEM RESET max_standby_streaming_delay");
+      on(3, "SELECT pg_reload_conf()");
+    }
+  }
+
+  @Test
+  void aReplicaOfAnotherClusterIsNotRead() {
+    try (var foreign =
+            new ConnectionPools(TestCluster.servers().local().url(2, ServiceRole.WORKER), 2);
+        HeldSnapshot held = protocol.take("t");
+        SnapshotReader reader =
+            new SnapshotReaders(foreign, protocol.primaryPools, protocol.snapshots)
+                .open(held.snapshot(), Duration.ofSeconds(1))) {
+      assertThatThrownBy(reader::local)
+          .isInstanceOf(ReplicaUnavailable.class)
+          .hasMessageContaining("another");
     }
   }
 

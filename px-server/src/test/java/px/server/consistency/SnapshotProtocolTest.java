@@ -9,8 +9,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,9 +27,11 @@ import px.catalog.Unsupported;
 import px.catalog.snapshot.HeldSnapshot;
 import px.catalog.snapshot.Lease;
 import px.catalog.snapshot.QuerySnapshot;
+import px.catalog.snapshot.QuerySnapshot.Table;
 import px.catalog.snapshot.SnapshotReader;
 import px.catalog.snapshot.SnapshotReaders;
 import px.catalog.snapshot.StaleCatalog;
+import px.executor.replica.Ctids;
 import px.server.testing.Await;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
@@ -311,7 +315,7 @@ class SnapshotProtocolTest {
       Sql.execute(early.connection(), "SELECT FROM other.t, pg_am");
       String read = "SELECT FROM public.t WHERE " + held.snapshot().tables().getFirst().assertion();
       assertThatThrownBy(() -> Sql.execute(early.connection(), read))
-          .hasMessageContaining("division by zero");
+          .hasMessageContaining("px_name_changed");
     }
   }
 
@@ -410,6 +414,82 @@ class SnapshotProtocolTest {
     }
     Await.until("the statement to stop", () -> Sql.rows(writer, sleeping).isEmpty());
     Await.until("the connection to return", () -> protocol.primaryPools.usage().active() == 0);
+  }
+
+  /** Importing a snapshot on the replica would set hint bits that hide these rows for good. */
+  @Test
+  void readingBesideAnOverflowedTransactionLeavesTheReplicaIntact() throws SQLException {
+    try (Connection open = cluster.connectPrimary(DATABASE);
+        Connection replica = TestCluster.connect(cluster.node(2, DATABASE), Map.of())) {
+      Sql.execute(
+          open,
+          IntStream.range(0, 70)
+              .mapToObj("SAVEPOINT s; UPDATE t SET n = 7 WHERE id = %d;"::formatted)
+              .collect(joining("", "BEGIN;", "")));
+      write("DELETE FROM t WHERE id = 99");
+      try (HeldSnapshot held = protocol.take("t");
+          SnapshotReader reader = protocol.open(held);
+          Lease lease = reader.local()) {
+        assertThat(Protocol.rows(lease.connection(), "public.t"))
+            .isEqualTo(Protocol.rows(writer, "t"));
+      }
+      Sql.execute(open, "COMMIT");
+      cluster.awaitReplay();
+      assertThat(Protocol.rows(replica, "t")).isEqualTo(scan().rows());
+    }
+  }
+
+  /** A database's files are copied with no record of their blocks, and keep their numbers. */
+  @Test
+  void aDatabaseMadeAgainUnderItsOidHasNewVersions() throws SQLException {
+    cluster.newDatabase("mould", "CREATE TABLE t AS SELECT 1 AS n");
+    List<Table> versions = new ArrayList<>();
+    for (int i = 0; i < 2; i++) {
+      write("DROP DATABASE IF EXISTS twin (FORCE)");
+      write("CREATE DATABASE twin TEMPLATE mould OID 4000000 STRATEGY file_copy");
+      protocol.snapshots.retire("twin");
+      protocol.catalog();
+      Catalog catalog = protocol.snapshots.catalog("twin");
+      List<Integer> tables = List.of(Protocol.find(catalog, "t").oid());
+      try (HeldSnapshot held = protocol.snapshots.take(catalog, tables, null)) {
+        versions.addAll(held.snapshot().tables());
+      }
+    }
+    assertThat(versions.getLast().file()).isEqualTo(versions.getFirst().file());
+    assertThat(versions.getLast().newest()).isGreaterThan(versions.getFirst().newest());
+  }
+
+  @Test
+  void blockReadsKeepTheirPlanWhateverTheDatabaseSets() throws SQLException {
+    write(
+        Stream.of(
+                "enable_tidscan = off",
+                "enable_nestloop = off",
+                "search_path = public",
+                "jit = on",
+                "default_transaction_read_only = off")
+            .map(setting -> "ALTER DATABASE %s SET %s;".formatted(DATABASE, setting))
+            .collect(joining()));
+    try (Protocol fresh = new Protocol(cluster, DATABASE, 2);
+        HeldSnapshot held = fresh.take("t");
+        SnapshotReader reader = fresh.open(held);
+        Lease lease = reader.local()) {
+      for (String from :
+          List.of(
+              "public.t WHERE " + Ctids.range("ctid", 2, 4),
+              Ctids.rowsOf("public.t", new int[] {1, 2, 7}))) {
+        assertThat(Sql.rows(lease.connection(), "EXPLAIN SELECT * FROM " + from).toString())
+            .contains("Tid Range Scan")
+            .doesNotContain("Seq Scan", "Gather", "JIT");
+      }
+      assertThat(Sql.value(lease.connection(), "SHOW search_path"))
+          .isEqualTo("pg_catalog, pg_temp");
+      try (Connection pooled = fresh.primaryPools.connect(DATABASE)) {
+        assertThat(Sql.value(pooled, "SHOW transaction_read_only")).isEqualTo("on");
+      }
+    } finally {
+      write("ALTER DATABASE " + DATABASE + " RESET ALL");
+    }
   }
 
   private QuerySnapshot.TableKey key() {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -33,6 +34,7 @@ import px.server.testing.TestCluster;
  */
 class StressTest {
   private static final String DATABASE = "stress";
+  private static final int READERS = 3;
   private static final int QUERIES = Integer.getInteger("px.stress.queries", 300);
   private static final Duration TIME_LIMIT =
       Duration.ofSeconds(Long.getLong("px.stress.seconds", 120));
@@ -52,7 +54,10 @@ class StressTest {
   private final CheckedReader.Tally tally = new CheckedReader.Tally();
   private final Map<String, Integer> errors = new ConcurrentHashMap<>();
   private final List<String> hung = new CopyOnWriteArrayList<>();
-  private final Map<Faults.Kind, Integer> faults = new EnumMap<>(Faults.Kind.class);
+
+  /** For each fault, the milliseconds from its end until a query ran as PX. */
+  private final Map<Faults.Kind, LongSummaryStatistics> faults = new EnumMap<>(Faults.Kind.class);
+
   private long deadline;
 
   @Test
@@ -87,7 +92,7 @@ class StressTest {
     }
     sessions.add(
         () -> repeat(primary, _ -> {}, paced(new WriteMix(SEED * 10 + 2)::changeTables, 30)));
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < READERS; i++) {
       CheckedReader reader = new CheckedReader(SEED * 10 + i, tally);
       sessions.add(
           () -> repeat(cluster.px(DATABASE), px -> Sql.execute(px, Sql.FORCE_PX), reader::read));
@@ -160,14 +165,22 @@ class StressTest {
       for (Faults.Kind kind : kinds) {
         int before = tally.asPx.get();
         Thread.sleep(FAULTS ? random.nextInt(1000, 4000) : 1000);
-        Await.until("PX to run again", () -> !running() || tally.asPx.get() > before + 20);
+        awaitPx(before + 20);
         if (running()) {
           cause.cause(kind, Duration.ofMillis(FAULTS ? random.nextInt(500, 4000) : 100));
-          faults.merge(kind, 1, Integer::sum);
+          long over = System.nanoTime();
+          awaitPx(tally.asPx.get() + READERS);
+          faults
+              .computeIfAbsent(kind, _ -> new LongSummaryStatistics())
+              .accept(Duration.ofNanos(System.nanoTime() - over).toMillis());
         }
       }
     }
     return true;
+  }
+
+  private void awaitPx(int queries) {
+    Await.until("PX to run again", () -> !running() || tally.asPx.get() > queries);
   }
 
   /**
@@ -216,7 +229,11 @@ class StressTest {
         hung.size(),
         tally.asPx.get(),
         100 * tally.blocks.cachedShare());
-    faults.forEach((kind, count) -> System.out.printf("%6d faults: %s%n", count, kind));
+    faults.forEach(
+        (kind, recovery) ->
+            System.out.printf(
+                "%6d faults: %s, PX again after %.0f ms on average and %d ms at most%n",
+                recovery.getCount(), kind, recovery.getAverage(), recovery.getMax()));
     new TreeMap<>(tally.fallbacks)
         .forEach((reason, count) -> System.out.printf("%6d fallbacks: %s%n", count, reason));
     new TreeMap<>(errors)

@@ -1,8 +1,11 @@
 package px.server.planning;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +15,7 @@ import px.server.differential.Differential;
 import px.server.differential.Query;
 import px.server.differential.Query.Route;
 import px.server.differential.Setup;
+import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 import px.server.testing.Tpch;
 
@@ -48,6 +52,22 @@ class ConformanceTest {
               files.get(i).getFileName().toString(), Query.of(Files.readString(files.get(i))));
         }
         differential.assertNoDifferences();
+      }
+    }
+  }
+
+  /** PostgreSQL may compute an expression that the engine lacks, and nothing more. */
+  @Test
+  void warmShopQueriesJoinAggregateAndSortInTheEngine() throws IOException, SQLException {
+    TestCluster cluster = TestCluster.shared();
+    try (Connection px = cluster.connect(cluster.workload("shop"))) {
+      Sql.execute(px, Sql.FORCE_PX + "; SELECT polar_px_prewarm()");
+      for (Path file : queries("shop")) {
+        // Only a piece of the plan that PostgreSQL runs has its text shown.
+        assertThat(String.join("\n", Sql.rows(px, "EXPLAIN (VERBOSE) " + Files.readString(file))))
+            .as(file.toString())
+            .contains("PX Coordinator")
+            .doesNotContain("Replica SQL:");
       }
     }
   }

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import px.server.config.ServerUrl;
+import px.server.session.Turn;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 
@@ -200,6 +201,12 @@ class PrivilegesTest {
       assertThat(Sql.rowsAsPx(session, "SELECT count(*) FROM open")).containsExactly("3000");
       assertThat(outcome(session, "SELECT count(*) FROM closed")).startsWith("42501");
       assertThat(Sql.value(session, "SELECT count(*) FROM open WHERE id < 0")).isEqualTo("3000");
+
+      String forge = "PREPARE \"" + Turn.HELPER + "\" AS SELECT true";
+      Sql.execute(session, forge);
+      assertThat(Sql.rowsAsPx(session, "SELECT count(*) FROM open")).containsExactly("3000");
+      Sql.execute(session, forge);
+      assertThat(outcome(session, "SELECT count(*) FROM closed")).startsWith("42501");
     }
   }
 }
