@@ -47,6 +47,11 @@ public enum Kind {
     return isText() || this == INTERVAL || this == UUID || this == BYTEA || this == OPAQUE;
   }
 
+  /** Whether its words are equal, and ordered, exactly as its values are. */
+  public boolean isPlainWord() {
+    return !isBytes() && !isFloat() && this != NUMERIC;
+  }
+
   /** Whether equal values of the two kinds hash alike, so that they can be a join's key. */
   public boolean sameFamily(Kind other) {
     return this == other || (isInteger() && other.isInteger()) || (isFloat() && other.isFloat());

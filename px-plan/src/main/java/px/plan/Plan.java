@@ -201,8 +201,10 @@ public sealed interface Plan {
    * from}.
    *
    * @param slice the number of that slice, from 1 in the order that EXPLAIN prints them
+   * @param filtered between workers only: the slice starts once the joins that it feeds know their
+   *     keys, and need not send rows that have none of them
    */
-  record Motion(Plan input, int slice, Site from, Route route) implements Plan {
+  record Motion(Plan input, int slice, Site from, Route route, boolean filtered) implements Plan {
     @Override
     public List<Column> outputs() {
       return input.outputs();

@@ -61,7 +61,8 @@ public final class Plans {
       case Plan.Append p -> new Plan.Append(inputs, p.outputs());
       case Plan.Generate p ->
           new Plan.Generate(inputs.getFirst(), p.call(), p.results(), p.ordinality(), p.outer());
-      case Plan.Motion p -> new Plan.Motion(inputs.getFirst(), p.slice(), p.from(), p.route());
+      case Plan.Motion p ->
+          new Plan.Motion(inputs.getFirst(), p.slice(), p.from(), p.route(), p.filtered());
     };
   }
 

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import px.executor.run.Exchanges;
 import px.executor.run.Execution;
+import px.executor.run.KeyFilter;
 import px.executor.run.PerSegment;
 import px.executor.run.Producer;
 import px.executor.run.Sink;
@@ -42,6 +43,7 @@ public final class Motions implements Exchanges {
   private final Link coordinator;
   private final List<Link> workers;
   private final Map<Integer, Inbox> inboxes = new HashMap<>();
+  private final Map<Integer, WantedKeys> wanted = new HashMap<>();
 
   /**
    * Joins a query.
@@ -58,6 +60,9 @@ public final class Motions implements Exchanges {
     for (Plan.Motion motion : plan.motions()) {
       if (destination(motion) == here) {
         inboxes.put(motion.slice(), exchange.inbox(motion.slice(), links(motion.from())));
+        if (motion.filtered()) {
+          wanted.put(motion.slice(), new WantedKeys(motion, exchange, workers));
+        }
       }
     }
   }
@@ -66,6 +71,12 @@ public final class Motions implements Exchanges {
   public static boolean linksWorkers(SlicedPlan plan) {
     return plan.motions().stream()
         .anyMatch(motion -> motion.from() == Site.WORKERS && destination(motion) == Site.WORKERS);
+  }
+
+  /** Waits until the receivers of a filtered motion have said which rows they could use. */
+  public List<KeyFilter> awaitKeyFilters(int slice) {
+    WantedKeys keys = wanted.get(slice);
+    return keys == null ? List.of() : keys.await();
   }
 
   /** Runs a motion's slice, given as a producer, and sends its rows where the motion says. */
@@ -127,7 +138,11 @@ public final class Motions implements Exchanges {
   }
 
   @Override
-  public Producer receive(Plan.Motion motion, Execution execution) {
+  public Producer receive(Plan.Motion motion, List<KeyFilter> keyFilters, Execution execution) {
+    WantedKeys keys = wanted.get(motion.slice());
+    if (keys != null) {
+      keys.tell(keyFilters);
+    }
     Inbox inbox = inbox(motion);
     List<SortKey> order =
         motion.route() instanceof Route.Gather gather ? gather.mergeKeys() : List.of();
@@ -149,6 +164,10 @@ public final class Motions implements Exchanges {
     Inbox inbox = inboxes.get(motion.slice());
     if (inbox != null) {
       inbox.close();
+    }
+    WantedKeys keys = wanted.get(motion.slice());
+    if (keys != null) {
+      keys.wantNoRows();
     }
   }
 

@@ -34,7 +34,7 @@ final class InListCondition implements Condition {
     this.constants = constants;
     this.wanted = wanted;
     long span = constants.max() - constants.min();
-    if (Values.isPlainWord(constants.kind()) && span >= 0 && span < MAX_BITMAP_SPAN) {
+    if (constants.kind().isPlainWord() && span >= 0 && span < MAX_BITMAP_SPAN) {
       buildBitmap(size, (int) span);
     } else {
       buildTable(size);

@@ -13,7 +13,7 @@ public final class KeyEquality {
   public static boolean markDifferent(
       Vector a, int[] aRows, Vector b, int[] bRows, int count, boolean[] different) {
     boolean any = false;
-    if (Values.isPlainWord(a.kind()) && a.nulls() == null && b.nulls() == null) {
+    if (a.kind().isPlainWord() && a.nulls() == null && b.nulls() == null) {
       long[] x = a.words();
       long[] y = b.words();
       for (int i = 0; i < count; i++) {

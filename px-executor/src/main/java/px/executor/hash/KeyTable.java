@@ -39,7 +39,7 @@ public final class KeyTable {
   public KeyTable(List<Kind> kinds) {
     kept = kinds.stream().map(VectorBuilder::new).toList();
     scratch = kinds.stream().map(Vector::new).toList();
-    exact = kinds.size() == 1 && Values.isPlainWord(kinds.getFirst());
+    exact = kinds.size() == 1 && kinds.getFirst().isPlainWord();
     ids = exact ? LongIds.ofClusteredKeys() : new LongIds();
     domain = new SmallDomain(kinds.size());
     missed = new Selection(kinds);

@@ -49,13 +49,8 @@ public final class Operators implements AutoCloseable {
       sharedPlans.put(shared.id(), shared.plan());
       sharedRows.put(
           shared.id(),
-          new SharedRows(shared.plan(), sinks -> run(shared.plan(), sinks), execution));
+          new SharedRows(shared.plan(), sinks -> run(shared.plan(), List.of(), sinks), execution));
     }
-  }
-
-  /** Runs a slice to its end, on this thread and others. */
-  public void run(Plan slice, Sinks sinks) {
-    run(slice, List.of(), sinks);
   }
 
   @Override
@@ -63,7 +58,10 @@ public final class Operators implements AutoCloseable {
     sharedRows.values().forEach(SharedRows::close);
   }
 
-  private void run(Plan plan, List<KeyFilter> filters, Sinks sinks) {
+  /**
+   * Runs a plan to its end, on this thread and others. Rows that a filter rejects are not needed.
+   */
+  public void run(Plan plan, List<KeyFilter> filters, Sinks sinks) {
     execution.checkFailure();
     producer(plan, filters).run(execution.profile().counting(plan, sinks));
   }
@@ -91,7 +89,7 @@ public final class Operators implements AutoCloseable {
       case Plan.Limit limit when limit.count() == 0 -> _ -> skip(limit.input());
       case Plan.Limit limit -> new Limit(limit, input.apply(limit.input()), execution);
       case Plan.Append append -> sinks -> append(append, input, sinks);
-      case Plan.Motion motion -> sinks -> receive(motion, sinks);
+      case Plan.Motion motion -> sinks -> receive(motion, filters, sinks);
     };
   }
 
@@ -163,9 +161,9 @@ public final class Operators implements AutoCloseable {
     }
   }
 
-  private void receive(Plan.Motion motion, Sinks sinks) {
+  private void receive(Plan.Motion motion, List<KeyFilter> filters, Sinks sinks) {
     Exchanges exchanges = execution.services().exchanges();
-    exchanges.receive(motion, execution).run(sinks);
+    exchanges.receive(motion, filters, execution).run(sinks);
     exchanges.abandon(motion);
   }
 

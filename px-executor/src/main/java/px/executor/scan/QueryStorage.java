@@ -130,7 +130,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
     return switch (plan) {
       case Plan.Sort _, Plan.Aggregate _, Plan.Window _ -> false;
       case Plan.Project _, Plan.Filter _, Plan.Limit _ -> streams(Plans.inputs(plan).getFirst());
-      case Plan.Motion(_, _, _, Route.Gather gather) -> gather.mergeKeys().isEmpty();
+      case Plan.Motion(_, _, _, Route.Gather gather, _) -> gather.mergeKeys().isEmpty();
       default -> true;
     };
   }

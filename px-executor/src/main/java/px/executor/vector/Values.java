@@ -61,11 +61,6 @@ public final class Values {
     return leftNull == b.isNull(j) && (leftNull || compare(a, i, b, j) == 0);
   }
 
-  /** Whether the words of the kind are equal, and ordered, exactly as its values are. */
-  public static boolean isPlainWord(Kind kind) {
-    return !kind.isBytes() && !kind.isFloat() && kind != Kind.NUMERIC;
-  }
-
   /** A word that orders as the float does: the zeros are one value, and NaN is the largest. */
   public static long floatOrder(long bits) {
     long canonical = Double.doubleToLongBits(Double.longBitsToDouble(bits) + 0.0);

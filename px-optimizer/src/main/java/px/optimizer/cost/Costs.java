@@ -22,6 +22,7 @@ public final class Costs {
   private static final double WINDOW_VALUE = 10;
   private static final double MOVED_ROW = 40;
   private static final double MOVED_VALUE = 5;
+  private static final double SHARED_KEY = 10;
 
   /** A hash table of more rows than this outgrows the processor's caches. */
   private static final double SMALL_TABLE = 20_000;
@@ -83,6 +84,11 @@ public final class Costs {
   /** Of sending rows and receiving them. */
   public static double moving(double rows, int columns) {
     return rows * (MOVED_ROW + MOVED_VALUE * columns);
+  }
+
+  /** For one node, of making a filter of all nodes' keys. */
+  public static double sharingKeys(double keys) {
+    return keys * SHARED_KEY;
   }
 
   private static double sort(double rows, double kept) {

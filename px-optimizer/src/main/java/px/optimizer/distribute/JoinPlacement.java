@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
 import px.hints.Hints;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Equality;
+import px.optimizer.analysis.Projections;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
+import px.optimizer.cost.JoinRows;
 import px.plan.Column;
 import px.plan.JoinKind;
 import px.plan.Plan;
@@ -20,6 +22,7 @@ import px.plan.Plans;
 /** The ways to bring the two sides of a join together. */
 final class JoinPlacement {
   private static final double LEAST_REPEATS = 4;
+  private static final double MOST_SHARED_KEYS = 1e6;
 
   private final Planning planning;
   private final Motions motions;
@@ -76,6 +79,7 @@ final class JoinPlacement {
             hashed(motions.toHomeOf(lefts, leftOf(keys)), motions.toHomeOf(rights, rightOf(keys))));
       }
     }
+    ways.addAll(withFilteredLeft());
     ways.add(joined(wholeLeft, wholeRight, motions.everywhere()));
     ways.add(
         joined(
@@ -97,6 +101,62 @@ final class JoinPlacement {
     }
     return Plans.map(
         motions.partitioned(rights), right -> joined(left, right, right.distribution()));
+  }
+
+  /** The left side waits for the right side's keys, and moves only the rows that have one. */
+  private List<Placed> withFilteredLeft() {
+    double keys = planning.estimator().rows(join.right());
+    double share = shareWithKeys();
+    if (motions.isSingleNode()
+        || join.kind().keepsUnmatchedLeft()
+        || share >= 1
+        || keys > MOST_SHARED_KEYS) {
+      return List.of();
+    }
+    List<Placed> ways = new ArrayList<>();
+    for (Placed left : lefts) {
+      if (left.isPartitioned()) {
+        ways.addAll(withWholeLeft(motions.filtered(left, motions::broadcast, share, keys)));
+        for (List<Plan.JoinKey> by : hashKeyChoices()) {
+          ways.add(
+              hashed(
+                  motions.filtered(left, rows -> motions.hash(rows, leftOf(by)), share, keys),
+                  motions.toHomeOf(rights, rightOf(by))));
+        }
+      }
+    }
+    return ways;
+  }
+
+  /** Of the left rows, by the most selective key that a scan can filter on. */
+  private double shareWithKeys() {
+    Estimator estimator = planning.estimator();
+    double share = 1;
+    for (Plan.JoinKey key : join.keys()) {
+      if (!key.nullsEqual()
+          && key.left().type().kind().isPlainWord()
+          && isScanned(join.left(), key.left())) {
+        var sides =
+            new JoinRows.Key(
+                estimator.spread(join.left(), key.left()),
+                estimator.spread(join.right(), key.right()));
+        share =
+            Math.min(share, JoinRows.matchedShare(estimator.rows(join.right()), List.of(sides), 1));
+      }
+    }
+    return share;
+  }
+
+  /** Whether the column comes from the rows that a scan pushes through the plan. */
+  private static boolean isScanned(Plan plan, Column column) {
+    return switch (plan) {
+      case Plan.Scan scan -> scan.outputs().contains(column);
+      case Plan.Filter filter -> isScanned(filter.input(), column);
+      case Plan.Project project ->
+          Projections.definitions(project).getOrDefault(column, column) instanceof Column source
+              && isScanned(project.input(), source);
+      default -> false;
+    };
   }
 
   /** One NULL on the right changes the mark of every left row. */

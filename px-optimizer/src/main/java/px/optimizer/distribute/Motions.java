@@ -3,6 +3,7 @@ package px.optimizer.distribute;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import px.optimizer.cost.Costs;
@@ -98,6 +99,24 @@ final class Motions {
         : move(input, new Route.Broadcast(), everywhere(), remote, remote);
   }
 
+  /**
+   * The same motion between workers, of only a share of its rows: those with one of the keys that
+   * its receivers send first.
+   */
+  Placed filtered(Placed input, UnaryOperator<Placed> mover, double share, double keys) {
+    Placed moved =
+        mover.apply(
+            new Placed(input.plan(), input.distribution(), input.rows() * share, input.cost()));
+    Plan.Motion motion = (Plan.Motion) moved.plan();
+    double filtering =
+        Costs.MOTION + Costs.sharingKeys(keys) + Costs.filtering(input.rows()) / nodes;
+    return new Placed(
+        new Plan.Motion(motion.input(), 0, motion.from(), motion.route(), true),
+        moved.distribution(),
+        moved.rows(),
+        moved.cost() + filtering);
+  }
+
   Placed hash(Placed input, List<Column> keys) {
     double each = 1.0 / nodes;
     return move(
@@ -127,7 +146,7 @@ final class Motions {
   private static Placed move(
       Placed input, Route route, Distribution result, double sent, double received) {
     double work = Costs.moving(input.rows(), input.plan().outputs().size()) * (sent + received) / 2;
-    Plan motion = new Plan.Motion(input.plan(), 0, input.site(), route);
+    Plan motion = new Plan.Motion(input.plan(), 0, input.site(), route, false);
     return new Placed(motion, result, input.rows(), input.cost() + Costs.MOTION + work);
   }
 }

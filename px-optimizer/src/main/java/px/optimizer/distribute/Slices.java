@@ -29,7 +29,8 @@ public final class Slices {
   private Plan visit(Plan plan) {
     if (plan instanceof Plan.Motion motion) {
       int slice = ++lastSlice;
-      return new Plan.Motion(visit(motion.input()), slice, motion.from(), motion.route());
+      return new Plan.Motion(
+          visit(motion.input()), slice, motion.from(), motion.route(), motion.filtered());
     }
     QueryPlan.Shared first =
         plan instanceof Plan.SharedScan scan ? pending.remove(scan.id()) : null;

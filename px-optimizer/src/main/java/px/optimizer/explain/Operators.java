@@ -186,6 +186,9 @@ final class Operators {
     entry.property("Receivers", receivers);
     entry.property("Slice", motion.slice());
     entry.property("Segments", senders);
+    if (motion.filtered()) {
+      entry.detail("Sends", "rows with the join's keys");
+    }
     switch (motion.route()) {
       case Route.Gather gather -> entry.detail("Merge Key", text.sortKeys(gather.mergeKeys()));
       case Route.Hash hash -> entry.detail("Hash Key", text.all(hash.keys()));

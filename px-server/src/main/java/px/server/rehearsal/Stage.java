@@ -28,6 +28,7 @@ import px.executor.replica.Replicas;
 import px.executor.run.Exchanges;
 import px.executor.run.Execution;
 import px.executor.run.Granules;
+import px.executor.run.KeyFilter;
 import px.executor.run.Memory;
 import px.executor.run.MemoryPool;
 import px.executor.run.PerSegment;
@@ -135,6 +136,7 @@ final class Stage {
         motions.operators.complete(operators);
         operators.run(
             root,
+            List.of(),
             new PerSegment<Sink>(
                     execution,
                     _ -> {
@@ -196,12 +198,13 @@ final class Stage {
     final CompletableFuture<Operators> operators = new CompletableFuture<>();
 
     @Override
-    public Producer receive(Plan.Motion motion, Execution execution) {
+    public Producer receive(Plan.Motion motion, List<KeyFilter> keyFilters, Execution execution) {
       return sinks ->
           operators
               .join()
               .run(
                   motion.input(),
+                  keyFilters,
                   new PerSegment<Sink>(
                           execution,
                           segment -> {

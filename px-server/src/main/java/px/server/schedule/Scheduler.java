@@ -132,7 +132,8 @@ public final class Scheduler implements AutoCloseable {
     for (Plan.Scan scan : scans) {
       var nothing = new Plan.Project(scan, List.of());
       gathers.add(
-          new Plan.Motion(nothing, gathers.size() + 1, Site.WORKERS, new Route.Gather(List.of())));
+          new Plan.Motion(
+              nothing, gathers.size() + 1, Site.WORKERS, new Route.Gather(List.of()), false));
     }
     var query = new QueryPlan(new Plan.Append(gathers, List.of()), List.of());
     Placement placement = place(wide, snapshot);

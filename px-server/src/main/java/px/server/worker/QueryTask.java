@@ -193,7 +193,11 @@ public final class QueryTask implements AutoCloseable {
     try (var operators = new Operators(running)) {
       List<CompletableFuture<Void>> others = new ArrayList<>();
       for (Slice slice : slices) {
-        Producer rows = start.prewarm() ? _ -> {} : sinks -> operators.run(slice.top(), sinks);
+        Producer rows =
+            start.prewarm()
+                ? _ -> {}
+                : sinks ->
+                    operators.run(slice.top(), motions.awaitKeyFilters(slice.number()), sinks);
         Runnable task = () -> guard(() -> runSlice(slice, rows, running, motions));
         if (others.size() < slices.size() - 1) {
           others.add(CompletableFuture.runAsync(task, THREADS));

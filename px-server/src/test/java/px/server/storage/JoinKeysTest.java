@@ -18,6 +18,7 @@ class JoinKeysTest {
       CREATE TABLE tickets AS SELECT g AS id, g % 100 AS kind FROM generate_series(1, 140000) g;
       CREATE TABLE items AS SELECT g AS id, g % 100 AS kind FROM generate_series(-9000, 9000) g;
       CREATE TABLE moves AS TABLE lines;
+      CREATE TABLE prices AS TABLE tickets;
       ANALYZE;
       """;
 
@@ -25,15 +26,33 @@ class JoinKeysTest {
   private final String database = cluster.database("join_keys", SCHEMA);
 
   @Test
-  void aQueryDoesNotWaitForTheCopiesThatItsBestPlanNeeds() throws SQLException {
-    String sql =
-        "SELECT count(*) FROM tickets t WHERE kind = 4 AND NOT EXISTS (SELECT FROM lines WHERE"
-            + " ticket = t.id AND item > t.kind)";
+  void onlyRowsWithTheJoinsKeysLeaveTheirNode() throws SQLException {
+    String lines = "SELECT FROM lines WHERE ticket = t.id AND item > t.kind";
     try (Connection px = prewarmed("lines", "tickets")) {
-      assertThat(String.join("\n", Sql.rows(px, "EXPLAIN ANALYZE " + sql)))
-          .doesNotContain("Full Seq Scan on lines")
-          .doesNotContainPattern("replicas=[1-9]\\d\\d");
-      Await.until("the copies", () -> Sql.plan(px, sql).contains("Full Seq Scan on lines"));
+      for (String filter :
+          List.of(
+              "kind = 4 AND NOT EXISTS (" + lines + ")",
+              "kind = 4 AND EXISTS (" + lines + ")",
+              // One node has no keys, and then neither has.
+              "id = 12 AND NOT EXISTS (" + lines + ")",
+              "kind = 4 AND id % 2 = 1 AND EXISTS (" + lines + ")")) {
+        String sql = "SELECT count(*), sum(id) FROM tickets t WHERE " + filter;
+        assertThat(analyzed(px, sql))
+            .contains("Sends: rows with the join's keys")
+            .doesNotContainPattern("Moved: \\d{6}");
+        assertSameAsPrimary(px, sql);
+      }
+    }
+  }
+
+  @Test
+  void aQueryDoesNotWaitForTheCopiesThatItsBestPlanNeeds() throws SQLException {
+    String sql = "SELECT sum(t.kind), sum(item) FROM lines JOIN prices t ON t.id = ticket";
+    try (Connection px = prewarmed("lines", "prices")) {
+      assertThat(analyzed(px, sql))
+          .doesNotContain("Full Seq Scan")
+          .doesNotContainPattern("replicas=[1-9]");
+      Await.until("the copies", () -> Sql.plan(px, sql).contains("Full Seq Scan on prices"));
       assertSameAsPrimary(px, sql);
     }
   }
@@ -51,7 +70,8 @@ class JoinKeysTest {
       for (String sql : queries) {
         long before = Long.parseLong(Sql.value(px, bytes));
         assertSameAsPrimary(px, sql);
-        Await.until("the index", () -> Long.parseLong(Sql.value(px, bytes)) > before + 200_000);
+        Await.until(
+            "the index for " + sql, () -> Long.parseLong(Sql.value(px, bytes)) > before + 100_000);
         assertSameAsPrimary(px, sql);
       }
       Sql.execute(px, "UPDATE moves SET item = 107, ticket = 107 WHERE ticket % 5000 = 7");
@@ -59,6 +79,10 @@ class JoinKeysTest {
         assertSameAsPrimary(px, sql);
       }
     }
+  }
+
+  private static String analyzed(Connection px, String sql) throws SQLException {
+    return String.join("\n", Sql.rows(px, "EXPLAIN ANALYZE " + sql));
   }
 
   private Connection prewarmed(String... tables) throws SQLException {

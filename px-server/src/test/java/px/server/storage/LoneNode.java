@@ -30,6 +30,7 @@ import px.executor.output.Constants;
 import px.executor.run.Exchanges;
 import px.executor.run.Execution;
 import px.executor.run.Granules;
+import px.executor.run.KeyFilter;
 import px.executor.run.Memory;
 import px.executor.run.MemoryPool;
 import px.executor.run.Producer;
@@ -226,7 +227,7 @@ final class LoneNode implements AutoCloseable {
       List<String> rows = Collections.synchronizedList(new ArrayList<>());
       prepare();
       try (var operators = new Operators(execution)) {
-        operators.run(plan, _ -> batch -> rows.addAll(lines(batch)));
+        operators.run(plan, List.of(), _ -> batch -> rows.addAll(lines(batch)));
       }
       Map<Counter, Long> counters = new HashMap<>();
       execution
@@ -275,7 +276,7 @@ final class LoneNode implements AutoCloseable {
     }
 
     @Override
-    public Producer receive(Plan.Motion motion, Execution execution) {
+    public Producer receive(Plan.Motion motion, List<KeyFilter> keyFilters, Execution execution) {
       throw new IllegalStateException("a lone node has no motions");
     }
 

@@ -1,6 +1,5 @@
 package px.executor.operator.aggregate;
 
-import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.plan.AggregateCall;
 import px.plan.Kind;
@@ -38,11 +37,9 @@ interface Accumulator {
           kind.isFloat()
               ? new FloatSum(kind)
               : kind == Kind.INTERVAL ? new IntervalSum() : new ExactSum(kind);
-      case MIN ->
-          Values.isPlainWord(kind) ? new WordExtreme(kind, false) : new ChosenValue(kind, -1);
-      case MAX -> Values.isPlainWord(kind) ? new WordExtreme(kind, true) : new ChosenValue(kind, 1);
-      case ANY_VALUE ->
-          Values.isPlainWord(kind) ? new WordExtreme(kind, true) : new ChosenValue(kind, 0);
+      case MIN -> kind.isPlainWord() ? new WordExtreme(kind, false) : new ChosenValue(kind, -1);
+      case MAX -> kind.isPlainWord() ? new WordExtreme(kind, true) : new ChosenValue(kind, 1);
+      case ANY_VALUE -> kind.isPlainWord() ? new WordExtreme(kind, true) : new ChosenValue(kind, 0);
       case OTHER -> throw new IllegalArgumentException(call.toString());
     };
   }

@@ -1,6 +1,7 @@
 package px.executor.operator.join;
 
 import px.executor.hash.LongIds;
+import px.executor.run.KeyFilter;
 
 /** Numbers the distinct fingerprints of a build side. */
 sealed interface Buckets {
@@ -11,7 +12,7 @@ sealed interface Buckets {
 
   /** Of fingerprints below the limit; negative ones are left out. */
   static Buckets of(long[] fingerprints, long limit) {
-    return Bitmap.suits(limit, fingerprints.length)
+    return KeyFilter.suitsBitmap(limit, fingerprints.length)
         ? new Bitmap(fingerprints, limit)
         : new Hashed(fingerprints);
   }
@@ -21,16 +22,8 @@ sealed interface Buckets {
    * It is far smaller than a hash table, and keys that are read in order stay in order.
    */
   final class Bitmap implements Buckets {
-    private static final long ALWAYS_SMALL_ENOUGH = 1 << 23;
-    private static final long BITS_PER_ROW = 1024;
-    private static final long MAX_BITS = 1L << 28;
-
-    final long[] bits;
+    private final long[] bits;
     private final int[] setBefore;
-
-    static boolean suits(long limit, int rows) {
-      return limit <= Math.clamp(BITS_PER_ROW * rows, ALWAYS_SMALL_ENOUGH, MAX_BITS);
-    }
 
     Bitmap(long[] fingerprints, long limit) {
       // The first and last words stay empty, for keys out of range to find nothing without a

@@ -3,7 +3,6 @@ package px.executor.operator.join;
 import java.util.Arrays;
 import java.util.List;
 import px.executor.vector.Hashes;
-import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.plan.Plan;
 
@@ -29,7 +28,7 @@ final class Fingerprints {
     for (int i = 0; i < mins.length; i++) {
       Vector key = buildKeys.get(i);
       boolean packs =
-          Values.isPlainWord(key.kind()) && !(keys.get(i).nullsEqual() && key.nulls() != null);
+          key.kind().isPlainWord() && !(keys.get(i).nullsEqual() && key.nulls() != null);
       mins[i] = key.min();
       spans[i] = key.max() - key.min() + 1;
       product *= packs && spans[i] > 0 ? spans[i] : Double.POSITIVE_INFINITY;

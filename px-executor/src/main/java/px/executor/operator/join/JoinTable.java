@@ -1,13 +1,11 @@
 package px.executor.operator.join;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import px.executor.rows.Channels;
 import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
 import px.executor.run.KeyFilter;
-import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.plan.JoinKind;
 import px.plan.Plan;
@@ -88,29 +86,10 @@ final class JoinTable {
     List<KeyFilter> filters = new ArrayList<>();
     for (int i = 0; i < keys.size() && rows.size() <= MAX_FILTER_KEYS; i++) {
       Plan.JoinKey key = joinKeys.get(i);
-      if (Values.isPlainWord(keys.get(i).kind()) && !key.nullsEqual()) {
-        filters.add(keyFilter(key, keys.get(i)));
+      if (keys.get(i).kind().isPlainWord() && !key.nullsEqual()) {
+        filters.add(KeyFilter.of(key.left(), keys.get(i), rows.size()));
       }
     }
     return filters;
-  }
-
-  private KeyFilter keyFilter(Plan.JoinKey key, Vector values) {
-    Buckets own = buckets;
-    if (keys.size() > 1) {
-      var alone = new Fingerprints(List.of(key), List.of(values));
-      if (Buckets.Bitmap.suits(alone.limit(), rows.size())) {
-        long[] prints = new long[rows.size()];
-        alone.compute(List.of(values), prints.length, prints);
-        own = new Buckets.Bitmap(prints, alone.limit());
-      }
-    }
-    return own instanceof Buckets.Bitmap bitmap && (keys.size() == 1 || own != buckets)
-        ? KeyFilter.exact(
-            key.left(),
-            values.min(),
-            values.max(),
-            Arrays.copyOfRange(bitmap.bits, 1, bitmap.bits.length))
-        : KeyFilter.approximate(key.left(), values, rows.size());
   }
 }
