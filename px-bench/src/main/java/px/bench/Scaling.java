@@ -34,11 +34,21 @@ final class Scaling {
               "window",
               _ ->
                   """
-                  SELECT place, sum(l_extendedprice)
-                  FROM (SELECT l_extendedprice,
-                               rank() OVER (PARTITION BY l_suppkey ORDER BY l_extendedprice DESC) AS place
-                        FROM lineitem) AS ranked
-                  WHERE place % 100 = 1 GROUP BY 1\
+                  SELECT place, sum(running), max(recent)
+                  FROM (SELECT rank() OVER (PARTITION BY l_suppkey ORDER BY l_extendedprice) AS place,
+                               sum(l_quantity) OVER days AS running,
+                               avg(l_extendedprice) OVER (days RANGE '30 days' PRECEDING) AS recent
+                        FROM lineitem
+                        WINDOW days AS (PARTITION BY l_suppkey ORDER BY l_shipdate)) AS ranked
+                  WHERE place % 100 = 1 GROUP BY 1
+                  """),
+          new Query(
+              "numeric",
+              _ ->
+                  """
+                  SELECT l_returnflag, sum(l_extendedprice / (1 + l_tax)), stddev(l_extendedprice),
+                         avg(round(l_extendedprice / l_quantity, 2))
+                  FROM lineitem GROUP BY 1
                   """),
           new Query(
               "distinct",

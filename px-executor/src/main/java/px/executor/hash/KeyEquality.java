@@ -2,6 +2,7 @@ package px.executor.hash;
 
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
+import px.plan.Kind;
 
 /** Checks, a column at a time, rows that a hash has paired. */
 public final class KeyEquality {
@@ -13,7 +14,7 @@ public final class KeyEquality {
   public static boolean markDifferent(
       Vector a, int[] aRows, Vector b, int[] bRows, int count, boolean[] different) {
     boolean any = false;
-    if (a.kind().isPlainWord() && a.nulls() == null && b.nulls() == null) {
+    if (wordsTell(a, b) && a.nulls() == null && b.nulls() == null) {
       long[] x = a.words();
       long[] y = b.words();
       for (int i = 0; i < count; i++) {
@@ -33,5 +34,11 @@ public final class KeyEquality {
       }
     }
     return any;
+  }
+
+  private static boolean wordsTell(Vector a, Vector b) {
+    return a.kind() == Kind.NUMERIC
+        ? !a.isCoded() && !b.isCoded() && a.scale() == b.scale()
+        : a.kind().isPlainWord();
   }
 }

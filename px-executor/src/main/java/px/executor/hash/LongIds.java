@@ -193,10 +193,11 @@ public final class LongIds {
       if (!placeInPage(key, id)) {
         rehash(size);
       }
-    } else if (size > slots.length / 4) {
-      grow();
     } else {
       placeInSlot(key, id);
+      if (size > slots.length / 4) {
+        grow();
+      }
     }
     return id;
   }
@@ -300,8 +301,18 @@ public final class LongIds {
     pages = new int[0][];
     usedPages = 0;
     int bits = Math.max(6, 33 - Integer.numberOfLeadingZeros(expected));
+    long[] old = slots;
     slots = new long[2 << bits];
     shift = Long.SIZE - bits;
+    if (old.length > 0) {
+      // A key's home is the top bits of its hash, so this order writes the new table front to back.
+      for (int at = 0; at < old.length; at += 2) {
+        if (old[at + 1] != 0) {
+          placeInSlot(old[at], (int) old[at + 1] - 1);
+        }
+      }
+      return;
+    }
     for (int id = 0; id < size; id++) {
       if (id != nullId) {
         placeInSlot(keys[id], id);
