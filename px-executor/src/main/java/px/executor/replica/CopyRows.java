@@ -7,7 +7,9 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyManager;
 import org.postgresql.copy.CopyOut;
 import px.executor.output.ValueReader;
 import px.executor.vector.Vector;
@@ -35,6 +37,7 @@ public final class CopyRows implements AutoCloseable {
   private int position;
   private long bytes;
   private int size;
+  private boolean aborted;
 
   /**
    * Starts the query.
@@ -49,11 +52,13 @@ public final class CopyRows implements AutoCloseable {
     this.builders =
         types.stream().map(type -> new VectorBuilder(type.kind())).toArray(VectorBuilder[]::new);
     this.abort = abort;
-    this.copy =
-        connection
-            .unwrap(PGConnection.class)
-            .getCopyAPI()
-            .copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
+    CopyManager copies = connection.unwrap(PGConnection.class).getCopyAPI();
+    try {
+      this.copy = copies.copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
+    } catch (OutOfMemoryError e) {
+      abort.run();
+      throw e;
+    }
   }
 
   /** SQL that selects a value in the form in which the engine holds its type. */
@@ -95,7 +100,7 @@ public final class CopyRows implements AutoCloseable {
   /** Moves to the next row, if there is one. The server sends each in a message of its own. */
   public boolean next() throws SQLException {
     while (copy.isActive()) {
-      byte[] message = copy.readFromCopy();
+      byte[] message = readMessage();
       if (message == null) {
         break;
       }
@@ -109,6 +114,20 @@ public final class CopyRows implements AutoCloseable {
       }
     }
     return false;
+  }
+
+  /**
+   * The driver stops in the middle of a message that it has no room for. The connection must end
+   * there, or the rest of a user's value would be read as the server's next messages.
+   */
+  private byte @Nullable [] readMessage() throws SQLException {
+    try {
+      return copy.readFromCopy();
+    } catch (OutOfMemoryError e) {
+      aborted = true;
+      abort.run();
+      throw e;
+    }
   }
 
   /** Takes the row's leading {@code ctid}: the block, and in the low 16 bits the item. */
@@ -164,6 +183,9 @@ public final class CopyRows implements AutoCloseable {
   /** Leaves the connection ready for another statement, or else ended. */
   @Override
   public void close() {
+    if (aborted) {
+      return;
+    }
     try {
       long limit = bytes + MOST_BYTES_TO_DRAIN;
       while (bytes < limit && next()) {

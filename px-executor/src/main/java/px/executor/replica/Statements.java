@@ -65,7 +65,9 @@ final class Statements implements AutoCloseable {
       } finally {
         end(driver);
         settings.forget(connection);
-        if (underSettings) {
+        if (driver.isClosed()) {
+          evict(connection);
+        } else if (underSettings) {
           connection.rollback();
         }
       }
@@ -87,6 +89,15 @@ final class Statements implements AutoCloseable {
         }
       }
       return new Result(rows.vectors(), rows.size());
+    }
+  }
+
+  /** The pool learns from an error that a connection has ended. That must not hide the cause. */
+  private static void evict(Connection connection) {
+    try {
+      connection.rollback();
+    } catch (SQLException e) {
+      LOG.debug("dropped a connection that was aborted", e);
     }
   }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.util.List;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterAll;
@@ -43,6 +43,7 @@ class UpCommandTest {
         new ProcessBuilder(
             Px.command("up", "--primary=" + primary, "--port=" + ports.coordinator()));
     command.environment().put("PGPASSWORD", primary.password().orElseThrow());
+    command.environment().merge("PX_JAVA_OPTS", " -Xmx128m -Xmn32m", String::concat);
     Process up = command.redirectErrorStream(true).redirectOutput(output.toFile()).start();
     try {
       Await.until("px up", () -> !up.isAlive() || Files.readString(output).contains("Ctrl-C"));
@@ -69,19 +70,29 @@ class UpCommandTest {
             Sql.execute(session, "SET polar_enable_px = on");
             assertThat(Sql.plan(session, "TABLE t")).contains("PX Coordinator 3:1");
             assertThat(Sql.rowsAsPx(session, "SELECT sum(id) FROM t")).containsExactly("500500");
-
-            ProcessHandle worker =
-                up.descendants().filter(UpCommandTest::isWorker).findAny().orElseThrow();
-            worker.destroyForcibly();
-            worker.onExit().join();
-            Await.until(
-                "a new worker",
-                () ->
-                    up.descendants().anyMatch(UpCommandTest::isWorker)
-                        && Sql.isPxPlan(Sql.plan(session, "TABLE t")));
-            assertThat(Sql.rowsAsPx(session, "SELECT sum(id) FROM t")).containsExactly("500500");
+            outlivesAHugeValueAndComesBackWhenKilled(up, session);
           }
         });
+  }
+
+  private static void outlivesAHugeValueAndComesBackWhenKilled(Process up, Connection session)
+      throws SQLException {
+    ProcessHandle worker = up.descendants().filter(UpCommandTest::isWorker).findAny().orElseThrow();
+    String hugeValue =
+        "SELECT count(DISTINCT repeat(repeat(id::text, 1000), 130000)) FROM t WHERE id = 1";
+    Sql.execute(session, Sql.FORCE_PX);
+    assertThat(Sql.fallbackReason(session, hugeValue)).contains("memory");
+    assertThat(Sql.rowsAsPx(session, "SELECT sum(id) FROM t")).containsExactly("500500");
+    assertThat(worker.isAlive()).as("the worker, after a value larger than its heap").isTrue();
+
+    worker.destroyForcibly();
+    worker.onExit().join();
+    Await.until(
+        "a new worker",
+        () ->
+            up.descendants().anyMatch(UpCommandTest::isWorker)
+                && Sql.isPxPlan(Sql.plan(session, "TABLE t")));
+    assertThat(Sql.rowsAsPx(session, "SELECT sum(id) FROM t")).containsExactly("500500");
   }
 
   @Test
@@ -99,6 +110,6 @@ class UpCommandTest {
   }
 
   private static boolean isWorker(ProcessHandle process) {
-    return List.of(process.info().arguments().orElse(new String[0])).contains("worker");
+    return process.info().commandLine().orElse("").endsWith("-worker.args");
   }
 }

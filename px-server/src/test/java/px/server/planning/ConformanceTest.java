@@ -15,9 +15,12 @@ import px.server.differential.Differential;
 import px.server.differential.Query;
 import px.server.differential.Query.Route;
 import px.server.differential.Setup;
+import px.server.testing.Await;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 import px.server.testing.Tpch;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** TPC-H and the workloads in sql/workloads give PostgreSQL's answers, by the expected route. */
 class ConformanceTest {
@@ -56,20 +59,38 @@ class ConformanceTest {
     }
   }
 
-  /** PostgreSQL may compute an expression that the engine lacks, and nothing more. */
+  /** PostgreSQL may compute an expression that the engine lacks, or scan for one, and no more. */
   @Test
   void warmShopQueriesJoinAggregateAndSortInTheEngine() throws IOException, SQLException {
     TestCluster cluster = TestCluster.shared();
     try (Connection px = cluster.connect(cluster.workload("shop"))) {
       Sql.execute(px, Sql.FORCE_PX + "; SELECT polar_px_prewarm()");
       for (Path file : queries("shop")) {
-        // Only a piece of the plan that PostgreSQL runs has its text shown.
-        assertThat(String.join("\n", Sql.rows(px, "EXPLAIN (VERBOSE) " + Files.readString(file))))
-            .as(file.toString())
-            .contains("PX Coordinator")
-            .doesNotContain("Replica SQL:");
+        String sql = Files.readString(file);
+        if (leavesMoreThanScans(px, sql)) {
+          // Only a query's own run brings its computed columns into the cache.
+          Await.until(
+              file + " to run in the engine",
+              () -> {
+                Sql.rowsAsPx(px, sql);
+                return !leavesMoreThanScans(px, sql);
+              });
+        }
       }
     }
+  }
+
+  /** A piece of the plan that PostgreSQL runs shows its text. */
+  private static boolean leavesMoreThanScans(Connection px, String sql) throws SQLException {
+    String json = Sql.value(px, "EXPLAIN (VERBOSE, FORMAT JSON) " + sql);
+    assertThat(json).as(sql).contains("PX Coordinator");
+    return operators(JsonMapper.shared().readTree(json).at("/0/Plan"))
+        .anyMatch(node -> node.has("Replica SQL") && !node.has("Scan Mode"));
+  }
+
+  private static Stream<JsonNode> operators(JsonNode node) {
+    return Stream.concat(
+        Stream.of(node), node.path("Plans").valueStream().flatMap(ConformanceTest::operators));
   }
 
   @Test
