@@ -11,11 +11,22 @@ import java.util.List;
  * @param shared each before those that read it
  */
 public record QueryPlan(Plan root, List<Shared> shared) {
+  private static final int SHORT_ROWS = 200;
+
   /**
    * Rows that several {@link Plan.SharedScan}s read. They are computed once per node, by the first
    * slice that asks, so all readers run at one {@code site} (physical). Never correlated.
    */
   public record Shared(int id, String name, Plan plan, Site site) {}
+
+  /** Whether a limit keeps the result so short that it is held back until it is whole. */
+  public boolean isShort() {
+    Plan top = root;
+    while (top instanceof Plan.Project project) {
+      top = project.input();
+    }
+    return top instanceof Plan.Limit limit && limit.count() <= SHORT_ROWS;
+  }
 
   /** Every node, each before its inputs. A node's position here names it in run statistics. */
   public List<Plan> nodes() {

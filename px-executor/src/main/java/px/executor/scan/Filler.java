@@ -72,7 +72,7 @@ final class Filler {
       }
     }
     Map<TableField, Long> missing = missingBlocks(parts);
-    if (missing.values().stream().anyMatch(blocks -> blocks > 0) && cache.makeRoom(missing)) {
+    if (missing.values().stream().allMatch(blocks -> blocks == 0) || cache.makeRoom(missing)) {
       parts.forEach(part -> part.granules().forEach(granule -> fill(part, granule)));
     }
   }

@@ -1,6 +1,8 @@
 package px.executor.scan;
 
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +22,7 @@ import px.executor.run.Replica;
 import px.executor.run.Tables;
 import px.plan.Plan;
 import px.plan.Plans;
+import px.plan.QueryPlan;
 import px.plan.Route;
 import px.plan.SessionSettings;
 
@@ -36,7 +39,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** What the cache should fill with, once that can no longer slow this query. */
-  private volatile List<Filler.Part> toFill = List.of();
+  private final Queue<Filler.Part> toFill = new ConcurrentLinkedQueue<>();
 
   /** What works on the cache when queries do not. */
   record Upkeep(Background background, Filler filler, Refresher refresher) {}
@@ -87,12 +90,11 @@ public final class QueryStorage implements Tables, AutoCloseable {
                       node instanceof Plan.ReplicaSql query
                           ? query.warms().stream()
                           : Stream.empty());
-      toFill =
-          Stream.concat(offloaded, execution.plan().copies().stream())
-              .flatMap(scan -> partsOf(scan, execution))
-              .toList();
+      Stream.concat(offloaded, execution.plan().copies().stream())
+          .flatMap(scan -> partsOf(scan, execution))
+          .forEach(toFill::add);
     }
-    if (!streams(execution.plan().query().root())) {
+    if (!streams(execution.plan().query())) {
       return;
     }
     for (Plan node : operatorsHere) {
@@ -122,10 +124,14 @@ public final class QueryStorage implements Tables, AutoCloseable {
    * then, or the transactions are open in any case.
    */
   boolean mayConnectLate(Execution execution) {
-    return !usesCache || !streams(execution.plan().query().root());
+    return !usesCache || !streams(execution.plan().query());
   }
 
   /** Whether a row may come out before every table has been read. */
+  private static boolean streams(QueryPlan query) {
+    return !query.isShort() && streams(query.root());
+  }
+
   private static boolean streams(Plan plan) {
     return switch (plan) {
       case Plan.Sort _, Plan.Aggregate _, Plan.Window _ -> false;
@@ -166,12 +172,20 @@ public final class QueryStorage implements Tables, AutoCloseable {
     if (closed.compareAndSet(false, true)) {
       replica.close();
       upkeep.background().queryEnded();
-      upkeep.filler().request(toFill);
+      upkeep.filler().request(List.copyOf(toFill));
     }
   }
 
   boolean usesCache() {
     return usesCache;
+  }
+
+  /** Has the share's first granule cached after the query, which needed no more than its start. */
+  void fillStart(Share share, List<FieldKey> keys) {
+    if (usesCache) {
+      toFill.add(
+          new Filler.Part(target(new Share(share.leaf(), share.granules().subList(0, 1))), keys));
+    }
   }
 
   /** Says that cached blocks of the share have been found changed. */

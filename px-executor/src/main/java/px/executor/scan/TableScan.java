@@ -83,13 +83,16 @@ final class TableScan implements Producer {
     List<Piece> pieces = pieces();
     var segments = new PerSegment<>(execution, segment -> new Segment(sinks.of(segment)));
     try {
-      boolean cold =
-          !pieces.isEmpty() && pieces.getFirst() instanceof Settled first && !isCached(first);
-      if (cold
+      Settled first =
+          !pieces.isEmpty() && pieces.getFirst() instanceof Settled settled ? settled : null;
+      if (first != null
           && Limits.mayStopEarly(scan, execution)
-          && !tryFirstBlocks(pieces, segments.get(0))) {
+          && !tryStart(first, pieces, segments.get(0))) {
         return;
       }
+      // Changed blocks are few, and one connection reads them sooner than several could be opened.
+      boolean cold = first != null && !hasColumns(first);
+
       new Backlog<>(pieces, scan.full() || !storage.mayConnectLate(execution) ? null : new Trade())
           .run(
               scan,
@@ -154,11 +157,22 @@ final class TableScan implements Producer {
         && piece.share.leaf().isCached(piece.granule(), keys);
   }
 
+  private boolean hasColumns(Settled piece) {
+    return storage.usesCache()
+        && FieldKey.orRows(keys).stream()
+            .allMatch(piece.share.leaf().granule(piece.granule())::has);
+  }
+
   /**
-   * Takes a few blocks off the first piece, and tells whether more rows are wanted after theirs.
+   * Takes off the first piece, or a few blocks of it if it is not cached, and tells whether more
+   * rows are wanted after those.
    */
-  private boolean tryFirstBlocks(List<Piece> pieces, Segment segment) {
-    Settled whole = (Settled) pieces.getFirst();
+  private boolean tryStart(Settled whole, List<Piece> pieces, Segment segment) {
+    if (isCached(whole)) {
+      return segment.run(pieces.removeFirst());
+    }
+    storage.fillStart(whole.share, keys);
+
     int end = whole.first + TRIAL_BLOCKS;
     if (whole.end - end < TRIAL_BLOCKS) {
       return true;

@@ -55,6 +55,8 @@ public final class Offload {
   /** A limit that needs less than this share of the rows is no reason to cache them. */
   private static final double EARLY = 0.1;
 
+  private static final long FEW_ROWS = 10_000;
+
   private final Planning planning;
   private final Estimator estimator;
   private final CacheContents cache;
@@ -81,7 +83,7 @@ public final class Offload {
    * @throws Unsupported if only the primary can run the query in reasonable time
    */
   public static Plan apply(Plan root, Planning planning) {
-    return streams(root) ? root : new Offload(root, planning).choose();
+    return streams(root, planning.estimator()) ? root : new Offload(root, planning).choose();
   }
 
   private Plan choose() {
@@ -143,11 +145,11 @@ public final class Offload {
     return hints.leading().isPresent() || !hints.rows().isEmpty() || !hints.motions().isEmpty();
   }
 
-  /** Whether it is a limit that a scan meets with its first rows. */
-  private static boolean streams(Plan plan) {
-    return withoutProjections(plan) instanceof Plan.Limit(Plan.Scan scan, _, long count)
-        && count != Plan.Limit.ALL
-        && scan.filter().equals(Exprs.TRUE);
+  /** Whether it is a limit that a scan meets with its first rows, in whatever order they lie. */
+  private static boolean streams(Plan plan, Estimator estimator) {
+    return withoutProjections(plan) instanceof Plan.Limit(Plan.Scan scan, long offset, long count)
+        && count <= FEW_ROWS - offset
+        && estimator.shareOf(scan, scan.filter()) > 1 - EARLY;
   }
 
   private static Plan withoutProjections(Plan plan) {
@@ -181,7 +183,7 @@ public final class Offload {
   }
 
   private Choice choose(Plan plan) {
-    if (streams(plan)) {
+    if (streams(plan, estimator)) {
       return new Choice(() -> plan, 0);
     }
     List<Choice> inputs = Plans.map(Plans.inputs(plan), this::choose);

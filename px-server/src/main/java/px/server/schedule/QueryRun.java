@@ -36,6 +36,9 @@ public final class QueryRun implements AutoCloseable {
 
   private static final int HELD_BYTES = 32 << 10;
 
+  /** Under a small limit the workers take no locks ahead of need, so the rows wait for the end. */
+  private static final int HELD_BYTES_OF_FEW_ROWS = 16 << 20;
+
   @SuppressWarnings("StaticAssignmentOfThrowable") // Only copies of it are thrown.
   private static final SqlError CUT_SHORT =
       new SqlError(SqlState.SYSTEM_ERROR, "could not finish the PX query after some of its rows")
@@ -238,7 +241,8 @@ public final class QueryRun implements AutoCloseable {
   }
 
   private void holdBack(Attempt current) {
-    for (long bytes = 0; bytes < HELD_BYTES; ) {
+    long most = current.plan().query().isShort() ? HELD_BYTES_OF_FEW_ROWS : HELD_BYTES;
+    for (long bytes = 0; bytes < most; ) {
       byte[] parcel = current.receive();
       if (parcel == null) {
         finish(current);

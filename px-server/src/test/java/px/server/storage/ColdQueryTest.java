@@ -47,4 +47,19 @@ class ColdQueryTest {
       assertThat(Sql.rowsAsPx(px, QUERY)).isEqualTo(expected);
     }
   }
+
+  @Test
+  void aSmallLimitOverWideColdRowsGivesThemAll() throws SQLException {
+    TestCluster cluster = TestCluster.shared();
+    String database =
+        cluster.newDatabase(
+            "cold_limit",
+            "CREATE TABLE page AS SELECT repeat('x', 1000) AS body FROM generate_series(1, 2000)");
+    try (Connection px = cluster.connect(database);
+        Connection primary = cluster.connectPrimary(database)) {
+      Sql.execute(px, Sql.FORCE_PX);
+      String sql = "SELECT body FROM page LIMIT 150";
+      assertThat(Sql.rowsAsPx(px, sql)).isEqualTo(Sql.rows(primary, sql));
+    }
+  }
 }

@@ -327,10 +327,18 @@ class ScanTest {
   }
 
   @Test
-  void aLimitOnAColdTableReadsAFewBlocks() {
+  void aLimitOnAColdTableReadsAFewBlocksAndThenCachesOnlyTheStart() {
     Result result = node.run("SELECT * FROM t LIMIT 10", Function.identity());
     assertThat(result.rows()).hasSize(10);
     assertThat(result.blocksRead()).isEqualTo(2);
+
+    Await.until(
+        "a run from the cache",
+        () -> node.run("SELECT * FROM t LIMIT 10", Function.identity()).blocksRead() == 0);
+    int oid = node.catalog().findRelation(List.of("public"), "t").orElseThrow().oid();
+    assertThat(node.summary().columns())
+        .filteredOn(column -> column.relation() == oid)
+        .allMatch(column -> column.blocks() == node.blocksPerGranule);
   }
 
   @Test
