@@ -84,7 +84,6 @@
                   <fork>true</fork>
                   <!-- These JVMs live for seconds, so the optimizing JIT would cost more than it saves. -->
                   <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
-                  <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
                 </configuration>
               </execution>
             </executions>
