@@ -65,7 +65,7 @@ final class TableScan implements Producer {
   @SuppressWarnings("ArrayRecordComponent")
   private record Unsettled(Leaf leaf, int[] blocks) implements Piece {}
 
-  /** Settled blocks of a granule whose home is slower. This node does not cache them. */
+  /** All of some blocks of a granule whose home is slower. This node does not cache them. */
   private record TakenOver(Leaf leaf, int first, int end) implements Piece {}
 
   TableScan(Plan.Scan scan, List<KeyFilter> keyFilters, QueryStorage storage, Execution execution) {
@@ -182,11 +182,16 @@ final class TableScan implements Producer {
     return segment.readDirectly(leaf, new Coverage(List.of(), leaf.wanted(whole.first, end), keys));
   }
 
-  /** A granule's home keeps what it has yet to cache, and reads its unsettled blocks itself. */
+  /**
+   * A granule's home keeps what it has yet to cache. It also keeps a piece with unsettled blocks:
+   * the other node may have heard of fewer commits or of more, and so disagree on which those are.
+   */
   private final class Trade implements Backlog.Trade<Piece> {
     @Override
     public Optional<BlockRange> blocksOf(Piece piece) {
-      return piece instanceof Settled settled && (!storage.usesCache() || isCached(settled))
+      return piece instanceof Settled settled
+              && settled.share.leaf().versions().settled(settled.first, settled.end)
+              && (!storage.usesCache() || isCached(settled))
           ? Optional.of(new BlockRange(settled.share.leaf().oid(), settled.first, settled.end))
           : Optional.empty();
     }
@@ -229,7 +234,8 @@ final class TableScan implements Producer {
         case TakenOver(Leaf leaf, int first, int end) -> {
           List<Layer> layers =
               storage.usesCache() ? leaf.granule(first / blocksPerGranule()).layers() : List.of();
-          yield scanOrRead(leaf, new Coverage(layers, leaf.wanted(first, end), keys));
+          yield scanOrRead(leaf, new Coverage(layers, leaf.wanted(first, end), keys))
+              && direct().run(leaf.reader(), leaf.versions().unsettled(first, end), true);
         }
       };
     }

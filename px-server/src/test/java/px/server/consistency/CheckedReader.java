@@ -32,6 +32,9 @@ final class CheckedReader {
               + " a.id <> %d GROUP BY 1, 2",
           "SELECT book, count(*), sum(amount * balance) FROM ledger JOIN accounts ON id = account"
               + " WHERE id <> %d GROUP BY book",
+          "SELECT count(*), sum(balance) FROM accounts WHERE id IN (SELECT account FROM ledger"
+              + " WHERE account %% 500 = %d)",
+          "SELECT id, balance FROM accounts WHERE id >= %d ORDER BY balance DESC, id LIMIT 5",
           "SELECT id, balance, fee FROM accounts WHERE id %% 500 = %d",
           "SELECT sum(balance * id) FROM accounts WHERE note ~ '^x' AND id <> %d");
 
@@ -46,6 +49,7 @@ final class CheckedReader {
 
   private final Random random;
   private final Tally tally;
+  private boolean cached;
 
   CheckedReader(long seed, Tally tally) {
     this.random = new Random(seed);
@@ -54,7 +58,8 @@ final class CheckedReader {
 
   void read(Connection px) throws SQLException {
     int dice = random.nextInt(40);
-    Sql.execute(px, "SET polar_px_use_cache = " + (dice % 20 != 1));
+    cached = dice % 20 != 1;
+    Sql.execute(px, "SET polar_px_use_cache = " + cached);
     if (dice == 0) {
       tally.blocks.sample(px, Bank.SUM);
     } else if (dice < 20) {
@@ -99,7 +104,9 @@ final class CheckedReader {
   private void judge(boolean right, String sql, List<String> rows, List<String> expected) {
     tally.checked.incrementAndGet();
     if (!right) {
-      tally.wrong.add("%s gave %s, not %s".formatted(sql, rows, expected));
+      tally.wrong.add(
+          "%s gave %s, not %s, %s the cache"
+              .formatted(sql, rows, expected, cached ? "with" : "without"));
     }
   }
 

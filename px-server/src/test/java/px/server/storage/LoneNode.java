@@ -164,7 +164,8 @@ final class LoneNode implements AutoCloseable {
               .toList();
       try {
         Plan plan = rewrite.apply(withFiltersInScans(bound.root()));
-        return new Started(plan, snapshots.take(catalog, tables, null));
+        return new Started(
+            plan, snapshots.take(catalog, tables, null), new Alone(blocksPerGranule));
       } catch (StaleCatalog _) {
         Thread.yield();
       }
@@ -203,7 +204,7 @@ final class LoneNode implements AutoCloseable {
     private final HeldSnapshot held;
     private final SnapshotReader reader;
 
-    private Started(Plan plan, HeldSnapshot held) {
+    private Started(Plan plan, HeldSnapshot held, Granules granules) {
       this.plan = plan;
       this.held = held;
       reader = readers.open(held.snapshot(), Duration.ofSeconds(30));
@@ -215,8 +216,13 @@ final class LoneNode implements AutoCloseable {
       execution =
           new Execution(
               new SlicedPlan(new QueryPlan(plan, List.of()), List.of("node2"), 3, session),
-              new Execution.Services(tables, alone, tables.replica(), alone),
+              new Execution.Services(tables, granules, tables.replica(), alone),
               memory);
+    }
+
+    /** The same query and snapshot on a node that joins now. Closing either ends the snapshot. */
+    Started on(Granules granules) {
+      return new Started(plan, held, granules);
     }
 
     void prepare() {
