@@ -135,6 +135,22 @@ public final class Catalog {
     return Optional.ofNullable(casts.get().get(List.of(source, target)));
   }
 
+  /**
+   * Shares between statements what follows from built-in objects and the casts alone, such as the
+   * choice among overloads. The key's class must fix the answer's.
+   */
+  @SuppressWarnings("unchecked")
+  public <V> V derive(Object key, Supplier<V> derivation) {
+    var _ = casts.get(); // The statement depends on them, even if another has done the work.
+    Map<Object, Object> derived = generation.derived();
+    V answer = (V) derived.get(key);
+    if (answer == null) {
+      answer = derivation.get();
+      derived.put(key, answer);
+    }
+    return answer;
+  }
+
   public PgCollation collation(int oid) {
     return present(ask(COLLATION, oid), "collation", oid);
   }

@@ -14,6 +14,7 @@ final class Generation {
   private final Database database;
   private final CatalogClock.Version version;
   private final Map<Question<?, ?>, Object> builtIn;
+  private final Map<Object, Object> derived = new ConcurrentHashMap<>();
   private final Map<Question<?, ?>, Object> answers =
       Caffeine.newBuilder().maximumSize(MAX_ANSWERS).<Question<?, ?>, Object>build().asMap();
 
@@ -28,6 +29,10 @@ final class Generation {
 
   Database database() {
     return database;
+  }
+
+  Map<Object, Object> derived() {
+    return derived;
   }
 
   CatalogClock.Version version() {

@@ -20,6 +20,8 @@ public final class KeyIndex {
   /** Past this, the bitmap would be larger than the column. */
   private static final int MOST_SPREAD_PER_ROW = 32;
 
+  private static final int HITS_AT_A_TIME = 256;
+
   private final List<Section> sections = new ArrayList<>();
 
   /** Of words that it {@link #suits}. */
@@ -45,9 +47,10 @@ public final class KeyIndex {
    * @param keys has bit {@code key - firstKey} set for each; its range meets the chunk's
    */
   public int mark(long[] keys, long firstKey, long[] rowBits) {
+    int[] hits = new int[2 * HITS_AT_A_TIME + 2 * Long.SIZE];
     int marked = 0;
     for (Section section : sections) {
-      marked += section.mark(keys, firstKey, rowBits);
+      marked += section.mark(keys, firstKey, hits, rowBits);
     }
     return marked;
   }
@@ -118,39 +121,71 @@ public final class KeyIndex {
       return ranks[position] + Long.bitCount(present[position] & (bit - 1));
     }
 
-    int mark(long[] keys, long firstKey, long[] rowBits) {
+    int mark(long[] keys, long firstKey, int[] hits, long[] rowBits) {
       int skew = (int) ((min - firstKey) >> 6);
       int shift = (int) (min - firstKey) & 63;
       int from = Math.max(0, -1 - skew);
       int to = Math.min(present.length, keys.length - skew);
       int marked = 0;
+      int end = 0;
       for (int i = from; i < to; i++) {
         long low = i + skew < 0 ? 0 : keys[i + skew];
         long high = i + skew + 1 < keys.length ? keys[i + skew + 1] : 0;
-        long hits = present[i] & ((low >>> shift) | (high << 1 << (63 - shift)));
-        for (; hits != 0; hits &= hits - 1) {
-          marked += markRows(rank(i, Long.lowestOneBit(hits)), rowBits);
+        long both = present[i] & ((low >>> shift) | (high << 1 << (63 - shift)));
+        for (; both != 0; both &= both - 1) {
+          hits[end] = Long.SIZE * i + Long.numberOfTrailingZeros(both);
+          end += 2;
         }
+        if (end >= 2 * HITS_AT_A_TIME) {
+          marked += markRows(hits, end, rowBits);
+          end = 0;
+        }
+      }
+      return marked + markRows(hits, end, rowBits);
+    }
+
+    /**
+     * Each hit is a pair: at first a word's offset, then where its sorted rows start and end. Each
+     * step is a loop of its own, so that the processor waits for many hits' memory at once.
+     */
+    private int markRows(int[] hits, int end, long[] rowBits) {
+      int marked = 0;
+      for (int i = 0; i < end; i += 2) {
+        int rank = rank(hits[i] >>> 6, 1L << hits[i]);
+        hits[i] = starts[rank];
+        hits[i + 1] = starts[rank + 1];
+        marked += hits[i + 1] - hits[i];
+      }
+      if (sorted == null) {
+        markRuns(hits, end, rowBits);
+      } else {
+        markScattered(sorted, hits, end, rowBits);
       }
       return marked;
     }
 
-    private int markRows(int rank, long[] rowBits) {
-      int start = starts[rank];
-      int end = starts[rank + 1];
-      char[] rows = sorted;
-      if (rows == null && end - start < Long.SIZE) {
-        int row = firstRow + start;
-        long run = (1L << (end - start)) - 1;
-        rowBits[row >>> 6] |= run << row;
-        rowBits[(row >>> 6) + 1] |= run >>> 1 >>> ~row;
-      } else {
-        for (int at = start; at < end; at++) {
-          int row = firstRow + (rows == null ? at : rows[at]);
+    private void markRuns(int[] hits, int end, long[] rowBits) {
+      for (int i = 0; i < end; i += 2) {
+        int row = firstRow + hits[i];
+        for (int left = hits[i + 1] - hits[i]; left > 0; left -= Long.SIZE, row += Long.SIZE) {
+          long run = -1L >>> -Math.min(left, Long.SIZE);
+          rowBits[row >>> 6] |= run << row;
+          rowBits[(row >>> 6) + 1] |= run >>> 1 >>> ~row;
+        }
+      }
+    }
+
+    private void markScattered(char[] rows, int[] hits, int end, long[] rowBits) {
+      for (int i = 0; i < end; i += 2) {
+        int row = firstRow + rows[hits[i]];
+        rowBits[row >>> 6] |= 1L << row;
+      }
+      for (int i = 0; i < end; i += 2) {
+        for (int at = hits[i] + 1; at < hits[i + 1]; at++) {
+          int row = firstRow + rows[at];
           rowBits[row >>> 6] |= 1L << row;
         }
       }
-      return end - start;
     }
 
     long retainedBytes() {

@@ -65,6 +65,9 @@ final class Lanes {
    * room.
    */
   private static int list(long hits, int first, int[] rows, int found) {
+    if (hits == -1) {
+      return Packed.findAll(first, first + BLOCK, rows, found);
+    }
     int end = found + Long.bitCount(hits);
     for (int at = found; at < end; at += 4) {
       for (int i = 0; i < 4; i++) {

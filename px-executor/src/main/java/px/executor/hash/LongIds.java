@@ -91,22 +91,63 @@ public final class LongIds {
         assignInOrder(words, count, ids, fresh);
         return size - before;
       }
-      inOrder = false;
-      if (!placeAllInPages()) {
-        rehash(size);
-      }
+      leaveOrder();
     }
-    int done = nulls == null && slots.length == 0 ? assignPaged(words, count, ids, fresh) : 0;
-    for (int row = done; row < count; row++) {
-      boolean isNull = nulls != null && nulls[row];
-      int id = isNull ? nullId : find(words[row]);
-      if (id < 0) {
-        fresh[size - before] = row;
-        id = isNull ? addNull() : add(words[row]);
-      }
-      ids[row] = id;
+    boolean anyMissing =
+        slots.length == 0 ? findInPages(words, count, ids) : findAtHome(words, count, ids);
+    if (anyMissing || nulls != null) {
+      assignRest(words, nulls, count, ids, fresh);
     }
     return size - before;
+  }
+
+  private void leaveOrder() {
+    inOrder = false;
+    if (!placeAllInPages()) {
+      rehash(size);
+    }
+  }
+
+  private void assignRest(
+      long[] words, boolean @Nullable [] nulls, int count, int[] ids, int[] fresh) {
+    int before = size;
+    for (int row = 0; row < count; row++) {
+      boolean isNull = nulls != null && nulls[row];
+      if (isNull || ids[row] < 0) {
+        int id = isNull ? nullId : find(words[row]);
+        if (id < 0) {
+          fresh[size - before] = row;
+          id = isNull ? addNull() : add(words[row]);
+        }
+        ids[row] = id;
+      }
+    }
+  }
+
+  /**
+   * Only reads, so that the processor waits for many rows' memory at once. Tells whether any id is
+   * left at -1.
+   */
+  private boolean findInPages(long[] words, int count, int[] ids) {
+    int all = 0;
+    for (int row = 0; row < count; row++) {
+      ids[row] = findInPage(words[row]);
+      all |= ids[row];
+    }
+    return all < 0;
+  }
+
+  /** The same, for the keys that are in the first slot that they could be in. */
+  private boolean findAtHome(long[] words, int count, int[] ids) {
+    long[] table = slots;
+    int all = 0;
+    for (int row = 0; row < count; row++) {
+      int at = home(words[row]);
+      long difference = table[at] ^ words[row];
+      ids[row] = ((int) table[at + 1] - 1) | (int) ((difference | -difference) >> 63);
+      all |= ids[row];
+    }
+    return all < 0;
   }
 
   private boolean continuesOrder(long[] words, int count) {
@@ -119,7 +160,10 @@ public final class LongIds {
   }
 
   private void assignInOrder(long[] words, int count, int[] ids, int[] fresh) {
-    long[] known = makeRoom(count);
+    if (size + count > keys.length) {
+      keys = Arrays.copyOf(keys, 2 * (size + count));
+    }
+    long[] known = keys;
     int before = size;
     int next = before;
     long last = before == 0 ? ~words[0] : known[before - 1];
@@ -134,48 +178,17 @@ public final class LongIds {
     size = next;
   }
 
-  private long[] makeRoom(int count) {
-    if (size + count > keys.length) {
-      keys = Arrays.copyOf(keys, 2 * (size + count));
-    }
-    return keys;
-  }
-
-  /**
-   * The common case, with no branch on whether a key is new, which the processor could not predict.
-   * Returns how many rows it did before the keys had to be hashed.
-   */
-  private int assignPaged(long[] words, int count, int[] ids, int[] fresh) {
-    long[] known = makeRoom(count);
-    int before = size;
-    int next = before;
-    int row = 0;
-    for (; row < count; row++) {
-      long key = words[row];
-      int[] page = page(key >> PAGE_BITS);
-      if (page == null) {
-        break;
-      }
-      int slot = (int) key & (PAGE_SIZE - 1);
-      int isNew = (page[slot] - 1) >>> 31;
-      int idPlusOne = page[slot] | (-isNew & (next + 1));
-      page[slot] = idPlusOne;
-      ids[row] = idPlusOne - 1;
-      known[next] = key;
-      fresh[next - before] = row;
-      next += isNew;
-    }
-    size = next;
-    return row;
+  private int findInPage(long key) {
+    long page = (key >> PAGE_BITS) - firstPage;
+    return page >= 0 && page < pages.length
+        ? pages[(int) page][(int) key & (PAGE_SIZE - 1)] - 1
+        : -1;
   }
 
   /** The key's id, or -1. */
   public int find(long key) {
     if (slots.length == 0) {
-      long page = (key >> PAGE_BITS) - firstPage;
-      return page >= 0 && page < pages.length
-          ? pages[(int) page][(int) key & (PAGE_SIZE - 1)] - 1
-          : -1;
+      return findInPage(key);
     }
     long[] table = slots;
     int at = home(key);

@@ -129,11 +129,23 @@ final class Operators {
   }
 
   private Candidate<PgOperator> choose(Use use) {
+    String name = use.name().getLast();
+    List<PgOperator> named =
+        binding.catalog.operators(Origin.routineSchemas(use.name(), use.searchPath()), name);
+    boolean builtIn =
+        !named.isEmpty()
+            && named.stream().allMatch(operator -> Catalog.isBuiltIn(operator.oid()))
+            && use.types().stream().allMatch(Catalog::isBuiltIn);
+    return builtIn
+        ? binding.catalog.derive(
+            new Use(List.of(name), Origin.BUILT_IN, use.types()), () -> choose(use, named))
+        : choose(use, named);
+  }
+
+  private Candidate<PgOperator> choose(Use use, List<PgOperator> named) {
     List<Integer> actual = use.types();
     Map<List<Integer>, Candidate<PgOperator>> visible = new LinkedHashMap<>();
-    for (PgOperator operator :
-        binding.catalog.operators(
-            Origin.routineSchemas(use.name(), use.searchPath()), use.name().getLast())) {
+    for (PgOperator operator : named) {
       List<Integer> takes =
           operator.left() == 0
               ? List.of(operator.right())

@@ -1,10 +1,15 @@
 package px.executor.operator.aggregate;
 
+import java.util.stream.LongStream;
+import px.executor.vector.Batch;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 
 /** {@code count}, and the sum of counts that is its final stage. */
 final class Count implements Accumulator {
+  private static final long[] ONES = LongStream.generate(() -> 1).limit(Batch.CAPACITY).toArray();
+
+  private final Totals adder = new Totals();
   private final GroupWords counts = new GroupWords(Kind.INT8, 0);
   private final boolean ofCounts;
 
@@ -26,6 +31,8 @@ final class Count implements Accumulator {
       }
     } else if (groupCount == 1) {
       totals[0] += count;
+    } else if (count <= ONES.length) {
+      adder.add(ONES, groups, count, totals, groupCount);
     } else {
       for (int i = 0; i < count; i++) {
         totals[groups[i]]++;

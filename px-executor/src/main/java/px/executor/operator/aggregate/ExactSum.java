@@ -25,6 +25,7 @@ final class ExactSum implements Accumulator {
   private final Kind kind;
   private final GroupWords sums;
   private final Map<Integer, Numeric> excess = new HashMap<>();
+  private final Totals adder = new Totals();
   private int scale = -1;
 
   /** The decimals that each group's long shows; null while all values have shown the scale. */
@@ -53,27 +54,12 @@ final class ExactSum implements Accumulator {
       headroom -=
           count * Math.max(Math.abs((double) values.min()), Math.abs((double) values.max()));
       if (headroom > 0 && values.nulls() == null) {
-        addUnchecked(values.words(), groups, count, totals, groupCount);
+        adder.add(values.words(), groups, count, totals, groupCount);
       } else {
         addChecked(values, groups, count, totals);
       }
     }
     sums.see(values, groups, count);
-  }
-
-  private static void addUnchecked(
-      long[] words, int[] groups, int count, long[] totals, int groupCount) {
-    if (groupCount == 1) {
-      long total = 0;
-      for (int i = 0; i < count; i++) {
-        total += words[i];
-      }
-      totals[0] += total;
-      return;
-    }
-    for (int i = 0; i < count; i++) {
-      totals[groups[i]] += words[i];
-    }
   }
 
   private void addChecked(Vector values, int[] groups, int count, long[] totals) {

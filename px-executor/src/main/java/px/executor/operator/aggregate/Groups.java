@@ -1,5 +1,7 @@
 package px.executor.operator.aggregate;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +10,8 @@ import px.executor.rows.Channels;
 import px.executor.rows.Rows;
 import px.executor.vector.Batch;
 import px.executor.vector.LazyBatch;
+import px.executor.vector.Vector;
+import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Plan;
 
@@ -19,6 +23,7 @@ final class Groups {
   private final List<Argument> arguments;
   private final List<Accumulator> accumulators;
   private final int[] ids = new int[Batch.CAPACITY];
+  private final List<AggregateCall> calls;
 
   Groups(Plan.Aggregate plan) {
     List<Column> layout = plan.input().outputs();
@@ -26,6 +31,7 @@ final class Groups {
     keyChannels = Channels.of(plan.keys(), layout);
     resultKeyChannels = IntStream.range(0, keyChannels.length).toArray();
     arguments = plan.calls().stream().map(call -> new Argument(call, layout)).toList();
+    calls = plan.calls();
     accumulators = plan.calls().stream().map(Accumulator::of).toList();
   }
 
@@ -39,6 +45,18 @@ final class Groups {
     for (int i = 0; i < accumulators.size(); i++) {
       accumulators.get(i).add(arguments.get(i).of(batch), ids, batch.size(), size());
     }
+  }
+
+  /** The results as if each row were a group of its own, which a partial step may always send. */
+  Batch ungrouped(Batch batch) {
+    Arrays.setAll(ids, row -> row);
+    List<Vector> columns = new ArrayList<>(Channels.vectors(batch, keyChannels));
+    for (int i = 0; i < calls.size(); i++) {
+      Accumulator each = Accumulator.of(calls.get(i));
+      each.add(arguments.get(i).of(batch), ids, batch.size(), batch.size());
+      columns.add(each.results(batch.size()));
+    }
+    return Batch.of(columns, batch.size());
   }
 
   /** How many of the last batch's rows fell into groups below that one. */

@@ -33,6 +33,7 @@ public final class HashAggregate implements Producer {
   private static final int GROUPS_THAT_FIT_THE_CACHE = 16 * Batch.CAPACITY;
 
   private static final int ROWS_PER_RARE_RETURN = 200;
+  private static final double NEARLY_ALL = 0.9;
 
   private final Plan.Aggregate plan;
   private final Producer input;
@@ -158,6 +159,9 @@ public final class HashAggregate implements Producer {
     long returns;
     boolean overflowed;
 
+    /** Grouping has proved useless, so rows go on as they come. */
+    boolean passing;
+
     Segment(Sinks overflow, int number) {
       this.overflow = overflow;
       this.number = number;
@@ -165,11 +169,15 @@ public final class HashAggregate implements Producer {
 
     @Override
     public boolean accept(Batch batch) {
+      if (passing) {
+        return overflow.of(number).accept(groups.ungrouped(batch));
+      }
       int older = groups.size() - Batch.CAPACITY;
       groups.add(batch);
       rows += batch.size();
-      if (!(partial && olderGroupsAreIdle(older, batch.size()))
-          && reservation.tryResize(groups.retainedBytes())) {
+      boolean idle = partial && olderGroupsAreIdle(older, batch.size());
+      passing = idle && groups.size() > NEARLY_ALL * rows;
+      if (!idle && reservation.tryResize(groups.retainedBytes())) {
         return true;
       }
       overflowed = true;
