@@ -109,10 +109,11 @@ final class RelationQueries {
   static List<Relation> relations(Connection connection, List<Integer> oids) throws SQLException {
     String array = Sql.oidArray(oids);
     connection.setAutoCommit(false);
-    // Planning these queries costs more than running them.
+    // Planning these queries costs more than running them, and so does a hash table of the size
+    // that the planner expects.
     String begin =
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL plan_cache_mode ="
-            + " force_generic_plan; SET LOCAL enable_seqscan = off;";
+            + " force_generic_plan; SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '512kB';";
     Map<Integer, List<Attribute>> columns =
         grouped(connection, begin + COLUMNS, "attrelid", RelationQueries::attribute, array);
     Map<Integer, List<Index>> indexes =

@@ -186,6 +186,7 @@ public sealed interface Plan {
    * @param driver a relation's oid, or 0 for none
    * @param wholeTables the other relations that it reads
    * @param warms the scans that it stands in for, if the cache should fill with their fields
+   * @param parallel whether the server may use its parallel workers
    */
   record ReplicaSql(
       List<String> fragments,
@@ -193,7 +194,8 @@ public sealed interface Plan {
       String driverAlias,
       List<Integer> wholeTables,
       List<Column> outputs,
-      List<Scan> warms)
+      List<Scan> warms,
+      boolean parallel)
       implements Plan {}
 
   /**

@@ -40,12 +40,12 @@ public final class ReplicaQuery implements Producer {
   private static final int PIECES_PER_SEGMENT = 3;
 
   /**
-   * The server's own number of parallel workers. And since the SQL nests what was one list of
-   * tables, the planner must flatten it however long it is.
+   * The server's own number of parallel workers, or none. And since the SQL nests what was one list
+   * of tables, the planner must flatten it however long it is.
    */
   private static final String PLAN_FREELY =
       """
-      SELECT set_config('max_parallel_workers_per_gather', NULL, true),
+      SELECT set_config('max_parallel_workers_per_gather', CASE WHEN NOT ?::bool THEN '0' END, true),
          set_config('from_collapse_limit', '100', true)
       """;
 
@@ -102,7 +102,11 @@ public final class ReplicaQuery implements Producer {
 
   private void runWhole(Sink sink) {
     try (Lease lease = lease()) {
-      Rows.list(lease.connection(), PLAN_FREELY, row -> row.getString(1));
+      Rows.list(
+          lease.connection(),
+          PLAN_FREELY,
+          row -> row.getString(1),
+          Boolean.toString(query.parallel()));
       count(lease, query.wholeTables().stream().mapToLong(oid -> table(oid).blocks()).sum());
       stream(lease, query.fragments().getFirst(), sink);
     } catch (SQLException e) {

@@ -41,6 +41,9 @@ public final class Estimator {
   private final Map<Column, Expr> computedFields = new HashMap<>();
   private final IdentityHashMap<Plan, Plan> sources = new IdentityHashMap<>();
 
+  /** For {@link PostgresCosts#ofAll}, which each way to divide a plan asks about its parts. */
+  final IdentityHashMap<Plan, Double> knownPostgresCosts = new IdentityHashMap<>();
+
   public Estimator(Environment environment, Function<Integer, Plan> shared) {
     this.environment = environment;
     this.shared = shared;

@@ -34,6 +34,15 @@ public final class PostgresCosts {
 
   /** Of an operator and its inputs, with an index for each join that gains by one. */
   public static double ofAll(Plan plan, Estimator estimator) {
+    Double cost = estimator.knownPostgresCosts.get(plan);
+    if (cost == null) {
+      cost = cheapest(plan, estimator);
+      estimator.knownPostgresCosts.put(plan, cost);
+    }
+    return cost;
+  }
+
+  private static double cheapest(Plan plan, Estimator estimator) {
     List<Double> inputs = Plans.map(Plans.inputs(plan), input -> ofAll(input, estimator));
     double cost = of(plan, estimator) + inputs.stream().mapToDouble(Double::doubleValue).sum();
     if (plan instanceof Plan.Join join) {

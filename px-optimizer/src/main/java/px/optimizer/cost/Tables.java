@@ -11,6 +11,7 @@ import px.catalog.Catalog;
 import px.catalog.Relation;
 import px.catalog.Statistics;
 import px.optimizer.Environment;
+import px.plan.Column;
 import px.plan.Plan;
 import px.plan.Type;
 
@@ -23,6 +24,7 @@ public final class Tables {
 
   private final Environment environment;
   private final Map<List<Integer>, Double> rowsByLeaves = new HashMap<>();
+  private final Map<Column, Boolean> indexed = new HashMap<>();
 
   Tables(Environment environment) {
     this.environment = environment;
@@ -103,11 +105,16 @@ public final class Tables {
 
   /** Whether the field is the first column of a btree index on each of the scan's leaves. */
   boolean leadsIndex(Plan.Scan scan, Plan.Field field) {
-    return scan.leaves().stream()
-        .map(environment.catalog()::relation)
-        .allMatch(
-            leaf ->
-                leaf.column(field.source()).filter(column -> leadsIndex(leaf, column)).isPresent());
+    return indexed.computeIfAbsent(
+        field.column(),
+        _ ->
+            scan.leaves().stream()
+                .map(environment.catalog()::relation)
+                .allMatch(
+                    leaf ->
+                        leaf.column(field.source())
+                            .filter(column -> leadsIndex(leaf, column))
+                            .isPresent()));
   }
 
   private static boolean leadsIndex(Relation relation, Attribute column) {

@@ -55,7 +55,13 @@ final class Operators {
         entry.detail("Function Call", text.of(generate.call()));
         yield entry;
       }
-      case Plan.ReplicaSql _ -> new Entry("Replica SQL");
+      case Plan.ReplicaSql sql -> {
+        Entry entry = new Entry("Replica SQL");
+        if (sql.driver() == 0 && !sql.parallel()) {
+          entry.detail("Parallel Workers", "none");
+        }
+        yield entry;
+      }
       case Plan.Motion motion -> motion(motion);
     };
   }

@@ -152,7 +152,8 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
               sql.driverAlias(),
               sql.wholeTables(),
               sql.outputs(),
-              statements.isEmpty() ? warms : List.of());
+              statements.isEmpty() ? warms : List.of(),
+              /* parallel= */ false);
       planning.estimator().standsFor(sql, source);
       statements.add(sql);
     }

@@ -92,7 +92,8 @@ public final class PlanSql {
         driver == null ? "" : DRIVER_ALIAS,
         List.copyOf(wholeTables),
         plan.outputs(),
-        List.of());
+        List.of(),
+        /* parallel= */ false);
   }
 
   /** A query with one column for each output, even one that repeats. */

@@ -419,7 +419,8 @@ class ScanTest {
               q.driverAlias(),
               q.wholeTables(),
               q.outputs(),
-              warms ? List.of(scan) : List.of());
+              warms ? List.of(scan) : List.of(),
+              q.parallel());
         });
   }
 
