@@ -1,5 +1,6 @@
 package px.server.worker;
 
+import px.plan.ProcessReport.Counter;
 import static java.util.Comparator.comparingInt;
 
 import java.net.InetSocketAddress;
@@ -160,6 +161,7 @@ public final class QueryTask implements AutoCloseable {
             storage.prepare(running, Slice.operators(slices));
             onReady.run();
             runSlices(running, storage, motions);
+            countReplayWait(running, reader);
             if (standsBy()) {
               // The other node may be on this host, so filling the cache waits for the query's end.
               var _ = failure.join();
@@ -177,6 +179,14 @@ public final class QueryTask implements AutoCloseable {
     return Slice.operators(slices).stream()
         .anyMatch(
             node -> node instanceof Plan.ReplicaSql sql && ReplicaQuery.standsBy(sql, granules));
+  }
+
+  /** The wait is the node's, not an operator's, so it shows at the top of its first slice. */
+  private void countReplayWait(Execution running, SnapshotReader reader) {
+    long nanos = reader.replayWait().toNanos();
+    if (nanos > 0) {
+      running.profile().count(slices.getFirst().top(), Counter.REPLAY_WAIT_NANOS, nanos);
+    }
   }
 
   private static void interrupt(

@@ -40,6 +40,10 @@ class FaultsTest {
   private static final String NO_CACHE = "polar_px_use_cache = off";
   private static final String IMPATIENT = "polar_px_max_replay_wait = '500ms'";
 
+  private static final String LAST_FINDINGS =
+      "SELECT findings FROM polar_px_stages WHERE findings IS NOT NULL"
+          + " AND query_id = (SELECT max(query_id) FROM polar_px_stages)";
+
   private static TestCluster cluster;
   private static LocalCluster local;
   private static Ledger ledger;
@@ -143,8 +147,10 @@ class FaultsTest {
       var rows = new FutureTask<>(() -> Sql.rowsAsPx(connection, sql));
       Thread.startVirtualThread(rows);
       Await.until("node2 to read far more than half", () -> Sql.value(watcher, taken).equals("t"));
+      Thread.sleep(100); // A shorter wait is not worth a finding.
       replay(3, "resume");
       assertThat(rows.get()).isEqualTo(Sql.rows(watcher, sql));
+      assertThat(Sql.rows(watcher, LAST_FINDINGS)).anyMatch(text -> text.contains("node3 waited"));
     } finally {
       replay(3, "resume");
     }
