@@ -1,5 +1,7 @@
 package px.server.config;
 
+import com.google.common.base.CharMatcher;
+import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.net.HostAndPort;
 
 /** A host and a TCP port. An IPv6 host has no brackets. */
@@ -8,6 +10,7 @@ public record Address(String host, int port) {
   public static Address parse(String text, int defaultPort) {
     try {
       HostAndPort parsed = HostAndPort.fromString(text.strip());
+      checkArgument(CharMatcher.whitespace().matchesNoneOf(parsed.getHost()));
       return new Address(parsed.getHost(), parsed.getPortOrDefault(defaultPort));
     } catch (IllegalArgumentException e) {
       throw new ConfigException("invalid host or port number; write host:port", e);

@@ -84,6 +84,7 @@ class ConfigTest {
           [worker]                   | syntax error: expected name = value
           secret_file = missing      | missing": No such file or directory
           server_url = 'mysql://hunter2@h' | server_url: invalid connection URL
+          coordinator_address = 'px 5451' | invalid host or port number; write host:port
           include 'px.conf'          | does one include itself?
           """)
   void aMistakeNamesTheFileTheLineAndTheCause(String line, String cause) throws IOException {
