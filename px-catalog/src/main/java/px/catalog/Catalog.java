@@ -45,8 +45,6 @@ public final class Catalog {
       definition(RoutineQueries::operator);
   private static final Lookup<String, List<PgOperator>> OPERATORS =
       definition(RoutineQueries::operators);
-  private static final Lookup<Integer, Optional<PgAggregate>> AGGREGATE =
-      definition(RoutineQueries::aggregate);
   private static final Lookup<Boolean, Map<List<Integer>, PgCast>> CASTS =
       definition((connection, _) -> RoutineQueries.casts(connection));
   private static final Lookup<Integer, Optional<PgCollation>> COLLATION =
@@ -126,10 +124,6 @@ public final class Catalog {
     return inSchemas(ask(OPERATORS, name), schemas, PgOperator::schema);
   }
 
-  public PgAggregate aggregate(int function) {
-    return present(ask(AGGREGATE, function), "aggregate", function);
-  }
-
   /** The row of pg_cast. From a type to itself, it is the function that applies a type modifier. */
   public Optional<PgCast> cast(int source, int target) {
     return Optional.ofNullable(casts.get().get(List.of(source, target)));
@@ -183,13 +177,6 @@ public final class Catalog {
               .toList();
     }
     return List.copyOf(found.values());
-  }
-
-  /** The members of {@link #family} that hold rows, which is all but the partitioned tables. */
-  public List<Relation> leaves(int oid) {
-    return family(oid).stream()
-        .filter(member -> member.kind() != Relation.Kind.PARTITIONED_TABLE)
-        .toList();
   }
 
   /** A table's {@code px_workers}; a partition without one takes its parent's. */

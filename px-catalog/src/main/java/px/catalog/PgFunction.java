@@ -1,7 +1,6 @@
 package px.catalog;
 
 import java.util.List;
-import px.catalog.connect.Sql;
 
 /**
  * A row of pg_proc.
@@ -28,10 +27,7 @@ public record PgFunction(
     List<String> argumentNames,
     List<String> defaults,
     int variadicElement,
-    List<Output> outputs,
-    int owner,
-    double cost,
-    double rows) {
+    List<Output> outputs) {
 
   /** {@code prokind}. */
   public enum Kind {
@@ -54,9 +50,5 @@ public record PgFunction(
   /** Whether it came with PostgreSQL, and was not merely put into pg_catalog. */
   public boolean builtIn() {
     return Catalog.isBuiltIn(oid) && schema.equals("pg_catalog");
-  }
-
-  public String sqlName() {
-    return Sql.qualified(schema, name);
   }
 }

@@ -17,10 +17,7 @@ public record PgOperator(
     int right,
     int result,
     int function,
-    int commutator,
     int negator,
-    boolean hashable,
-    boolean mergeable,
     List<Membership> btree) {
 
   /** What an operator means to a btree, in the order of the strategy numbers. */

@@ -15,9 +15,6 @@ import px.catalog.connect.Sql;
  * @param enumLabels in sort order
  * @param btreeFamily the operator family of the default btree class, as PostgreSQL finds it
  *     (through domains, binary coercion and polymorphism)
- * @param btreeInput that class's input type: {@code text} for {@code varchar}, {@code anyenum} for
- *     enums
- * @param equalOperator that class's equality, or else the default hash class's
  */
 public record PgType(
     int oid,
@@ -26,7 +23,6 @@ public record PgType(
     Kind kind,
     char category,
     boolean preferred,
-    int length,
     int element,
     int array,
     int base,
@@ -36,13 +32,8 @@ public record PgType(
     int subtype,
     int collation,
     List<String> enumLabels,
-    int inputFunction,
-    int outputFunction,
-    int sendFunction,
     int btreeFamily,
-    int btreeInput,
     int lessOperator,
-    int equalOperator,
     int greaterOperator) {
 
   /** {@code typtype}. */

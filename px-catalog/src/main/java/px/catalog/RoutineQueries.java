@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import px.catalog.connect.Rows;
 import px.catalog.connect.Sql;
 
-/** Reads functions, aggregates, operators and casts. */
+/** Reads functions, operators and casts. */
 final class RoutineQueries {
   private static final String FUNCTIONS =
       """
@@ -22,15 +22,15 @@ final class RoutineQueries {
              ARRAY(SELECT d FROM generate_series(1, coalesce(cardinality(proallargtypes), pronargs)) i,
                                  pg_get_function_arg_default(p.oid, i) d
                    WHERE pronargdefaults > 0 AND d IS NOT NULL ORDER BY i) AS defaults,
-             provariadic, proowner, procost, prorows
+             provariadic
       FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace JOIN pg_language l ON l.oid = prolang
       WHERE %s ORDER BY p.oid
       """;
 
   private static final String OPERATORS =
       """
-      SELECT o.oid, nspname, oprname, oprleft, oprright, oprresult, oprcode::oid, oprcom, oprnegate,
-             oprcanhash, oprcanmerge, families, strategies
+      SELECT o.oid, nspname, oprname, oprleft, oprright, oprresult, oprcode::oid, oprnegate,
+             families, strategies
       FROM pg_operator o JOIN pg_namespace n ON n.oid = oprnamespace,
            LATERAL (SELECT array_agg(amopfamily ORDER BY amopfamily) AS families,
                            array_agg(amopstrategy::int ORDER BY amopfamily) AS strategies
@@ -70,30 +70,6 @@ final class RoutineQueries {
   static List<PgOperator> operators(Connection connection, String name) throws SQLException {
     return Rows.list(
         connection, OPERATORS.formatted("oprname = ?"), RoutineQueries::readOperator, name);
-  }
-
-  static Optional<PgAggregate> aggregate(Connection connection, int function) throws SQLException {
-    return Rows.list(
-            connection,
-            """
-            SELECT aggkind, aggnumdirectargs, aggtransfn::oid, aggtranstype, aggfinalfn::oid, aggcombinefn::oid,
-                   aggsortop, agginitval
-            FROM pg_aggregate WHERE aggfnoid = ?::oid
-            """,
-            row ->
-                new PgAggregate(
-                    function,
-                    decode(row, "aggkind", "noh", PgAggregate.Kind.values()),
-                    row.getInt("aggnumdirectargs"),
-                    Rows.oid(row, "aggtransfn"),
-                    Rows.oid(row, "aggtranstype"),
-                    Rows.oid(row, "aggfinalfn"),
-                    Rows.oid(row, "aggcombinefn"),
-                    Rows.oid(row, "aggsortop"),
-                    row.getString("agginitval")),
-            Sql.oid(function))
-        .stream()
-        .findFirst();
   }
 
   /** All casts, by source and target. */
@@ -149,10 +125,7 @@ final class RoutineQueries {
         List.copyOf(inputNames),
         Rows.strings(row, "defaults"),
         Rows.oid(row, "provariadic"),
-        List.copyOf(outputs),
-        Rows.oid(row, "proowner"),
-        row.getFloat("procost"),
-        row.getFloat("prorows"));
+        List.copyOf(outputs));
   }
 
   private static PgOperator readOperator(ResultSet row) throws SQLException {
@@ -173,10 +146,7 @@ final class RoutineQueries {
         Rows.oid(row, "oprright"),
         Rows.oid(row, "oprresult"),
         Rows.oid(row, "oprcode"),
-        Rows.oid(row, "oprcom"),
         Rows.oid(row, "oprnegate"),
-        row.getBoolean("oprcanhash"),
-        row.getBoolean("oprcanmerge"),
         btree);
   }
 }

@@ -21,29 +21,26 @@ final class TypeQueries {
         SELECT oid, oid FROM pg_type WHERE oid BETWEEN ? AND ?
         UNION ALL
         SELECT chain.oid, typbasetype FROM chain JOIN pg_type t ON t.oid = base WHERE typtype = 'd')
-      SELECT t.oid, nspname, t.typname, t.typtype, t.typcategory, t.typispreferred, t.typlen,
+      SELECT t.oid, nspname, t.typname, t.typtype, t.typcategory, t.typispreferred,
              CASE WHEN t.typsubscript = 'array_subscript_handler'::regproc THEN t.typelem END AS element,
              t.typarray, t.typbasetype, t.typtypmod, t.typrelid, t.typcollation,
              t.typnotnull OR EXISTS (SELECT FROM pg_constraint WHERE contypid = t.oid) AS constrained,
              coalesce((SELECT rngsubtype FROM pg_range WHERE rngtypid = t.oid),
                       (SELECT rngtypid FROM pg_range WHERE rngmultitypid = t.oid)) AS subtype,
              ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder) AS labels,
-             t.typinput::oid, t.typoutput::oid, t.typsend::oid,
-             CASE WHEN btree THEN opcfamily END AS family, CASE WHEN btree THEN opcintype END AS input,
-             CASE WHEN btree THEN operators[1] END AS less, CASE WHEN btree THEN operators[5] END AS greater,
-             operators[CASE WHEN btree THEN 3 ELSE 1 END] AS equal
+             opcfamily AS family, operators[1] AS less, operators[5] AS greater
       FROM chain JOIN pg_type t USING (oid) JOIN pg_namespace n ON n.oid = t.typnamespace
         JOIN pg_type b ON b.oid = base AND b.typtype <> 'd'
         LEFT JOIN LATERAL (
-          SELECT opcfamily, opcintype, opcmethod = 403 AS btree
+          SELECT opcfamily, opcintype
           FROM pg_opclass JOIN pg_type i ON i.oid = opcintype
-          WHERE opcdefault AND opcmethod IN (403, 405) AND opcintype = ANY (
+          WHERE opcdefault AND opcmethod = 403 AND opcintype = ANY (
             ARRAY(SELECT casttarget FROM pg_cast WHERE castsource = b.oid AND castmethod = 'b' AND castcontext = 'i')
             || b.oid
             || CASE WHEN b.typsubscript = 'array_subscript_handler'::regproc THEN 'anyarray'
                     WHEN b.typtype = 'e' THEN 'anyenum' WHEN b.typtype = 'r' THEN 'anyrange'
                     WHEN b.typtype = 'm' THEN 'anymultirange' WHEN b.typtype = 'c' THEN 'record' END::regtype::oid)
-          ORDER BY opcmethod, opcintype = b.oid DESC, i.typispreferred DESC LIMIT 1) class ON true,
+          ORDER BY opcintype = b.oid DESC, i.typispreferred DESC LIMIT 1) class ON true,
         LATERAL (SELECT ARRAY(
           SELECT amopopr FROM pg_amop
           WHERE amopfamily = opcfamily AND amoplefttype = opcintype AND amoprighttype = opcintype
@@ -81,7 +78,6 @@ final class TypeQueries {
         kind,
         Rows.code(row, "typcategory"),
         row.getBoolean("typispreferred"),
-        row.getInt("typlen"),
         Rows.oid(row, "element"),
         Rows.oid(row, "typarray"),
         Rows.oid(row, "typbasetype"),
@@ -91,13 +87,8 @@ final class TypeQueries {
         Rows.oid(row, "subtype"),
         Rows.oid(row, "typcollation"),
         Rows.strings(row, "labels"),
-        Rows.oid(row, "typinput"),
-        Rows.oid(row, "typoutput"),
-        Rows.oid(row, "typsend"),
         Rows.oid(row, "family"),
-        Rows.oid(row, "input"),
         Rows.oid(row, "less"),
-        Rows.oid(row, "equal"),
         Rows.oid(row, "greater"));
   }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.channel.Channel;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +26,6 @@ public final class Link {
   private final AtomicLong lastRequest = new AtomicLong();
   private final Map<Long, CompletableFuture<byte[]>> unanswered = new ConcurrentHashMap<>();
   private final AtomicReference<@Nullable MotionException> loss = new AtomicReference<>();
-  private volatile long heardAt = System.nanoTime();
 
   Link(Endpoint endpoint, String peer, @Nullable Channel channel) {
     this.endpoint = endpoint;
@@ -58,11 +56,6 @@ public final class Link {
     return channel == null
         ? InetAddress.getLoopbackAddress()
         : ((InetSocketAddress) channel.remoteAddress()).getAddress();
-  }
-
-  /** How long nothing, not even a heartbeat, has come from the peer. */
-  public Duration silence() {
-    return channel == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - heardAt);
   }
 
   /** Sends without waiting. On a closed link the message is dropped. */
@@ -101,10 +94,6 @@ public final class Link {
 
   @Nullable MotionException loss() {
     return loss.get();
-  }
-
-  void heard() {
-    heardAt = System.nanoTime();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored")

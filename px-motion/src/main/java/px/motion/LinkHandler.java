@@ -1,7 +1,6 @@
 package px.motion;
 
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
@@ -26,19 +25,11 @@ final class LinkHandler extends SimpleChannelInboundHandler<Frame> {
 
   @Override
   public void handlerAdded(ChannelHandlerContext context) {
-    // Both watch raw bytes: a long frame on a slow network is not silence.
+    // It watches raw bytes: a long frame on a slow network is not silence.
     long heartbeatMillis = silenceMillis / HEARTBEATS_PER_LIMIT;
     context
         .pipeline()
-        .addFirst(
-            new IdleStateHandler(silenceMillis, heartbeatMillis, 0, TimeUnit.MILLISECONDS),
-            new ChannelInboundHandlerAdapter() {
-              @Override
-              public void channelRead(ChannelHandlerContext inner, Object bytes) {
-                link.heard();
-                inner.fireChannelRead(bytes);
-              }
-            });
+        .addFirst(new IdleStateHandler(silenceMillis, heartbeatMillis, 0, TimeUnit.MILLISECONDS));
   }
 
   @Override

@@ -35,9 +35,4 @@ public final class OptimizedPlan {
   public Plan sourceOf(Plan.ReplicaSql sql) {
     return estimator.sourceOf(sql);
   }
-
-  /** The expected work of one node, in microseconds of one core. */
-  public double cost() {
-    return estimates().getFirst().totalCost();
-  }
 }

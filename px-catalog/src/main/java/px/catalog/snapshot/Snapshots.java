@@ -60,7 +60,7 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
    *
    * @param position how much of the primary's WAL it has read
    */
-  public record Status(long epoch, long position, long bytes) {}
+  public record Status(long epoch, long position) {}
 
   private record Positions(long inserted, long flushed) {}
 
@@ -123,7 +123,7 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
   /** Throws {@link Unsupported}, with the cause, while the WAL is not being followed. */
   public Status status() {
     ChangeMap map = wal.epoch().map();
-    return new Status(map.epoch(), map.position(), map.bytes());
+    return new Status(map.epoch(), map.position());
   }
 
   /**

@@ -98,11 +98,6 @@ final class ConditionStep extends Step {
   }
 
   private record EveryCode(Chunk chunk, Packed words, int nullRow) implements StoredColumn {
-    @Override
-    public void slice(int from, int count, Vector out) {
-      int[] rows = new int[count];
-      gather(rows, Packed.findAll(from, from + count, rows, 0), out);
-    }
 
     @Override
     public void gather(int[] rows, int count, Vector out) {

@@ -3,7 +3,6 @@ package px.executor.scan;
 import java.util.Arrays;
 import java.util.Optional;
 import px.executor.cache.FieldKey;
-import px.executor.cache.Packed;
 import px.executor.cache.StoredColumn;
 import px.executor.vector.Vector;
 
@@ -22,12 +21,6 @@ final class DeferredColumn implements StoredColumn {
     this.ctids = ctids;
     this.reader = reader;
     this.leases = leases;
-  }
-
-  @Override
-  public void slice(int from, int count, Vector out) {
-    int[] rows = new int[count];
-    gather(rows, Packed.findAll(from, from + count, rows, 0), out);
   }
 
   @Override

@@ -6,11 +6,11 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import px.plan.Kind;
 import px.plan.SortKey;
+import px.plan.value.Calendar;
 import px.plan.value.Digits;
 
 /** Compares single values, as PostgreSQL's default btree operators do under the C collation. */
 public final class Values {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final int DAYS_PER_MONTH = 30;
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
@@ -101,12 +101,12 @@ public final class Values {
   static long wholeDays(Heap heap, int interval) {
     byte[] bytes = heap.bytes();
     int at = heap.start(interval);
-    return Math.floorDiv((long) LONG.get(bytes, at), MICROS_PER_DAY)
+    return Math.floorDiv((long) LONG.get(bytes, at), Calendar.DAY)
         + (int) INT.get(bytes, at + 8)
         + (long) DAYS_PER_MONTH * (int) INT.get(bytes, at + 12);
   }
 
   static long microsOfDay(Heap heap, int interval) {
-    return Math.floorMod((long) LONG.get(heap.bytes(), heap.start(interval)), MICROS_PER_DAY);
+    return Math.floorMod((long) LONG.get(heap.bytes(), heap.start(interval)), Calendar.DAY);
   }
 }

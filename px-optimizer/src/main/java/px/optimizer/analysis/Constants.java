@@ -41,17 +41,7 @@ public final class Constants {
         || (operator.needsOrder() && !left.type().ordersNatively())) {
       return Optional.empty();
     }
-    return compare(left, right)
-        .map(
-            order ->
-                switch (operator) {
-                  case EQUAL, NOT_DISTINCT -> order == 0;
-                  case NOT_EQUAL, DISTINCT -> order != 0;
-                  case LESS -> order < 0;
-                  case LESS_OR_EQUAL -> order <= 0;
-                  case GREATER -> order > 0;
-                  case GREATER_OR_EQUAL -> order >= 0;
-                });
+    return compare(left, right).map(operator::holds);
   }
 
   private static Optional<Integer> compare(Expr.Const left, Expr.Const right) {

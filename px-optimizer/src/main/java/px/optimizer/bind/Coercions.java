@@ -17,7 +17,7 @@ import px.plan.Type;
 
 /** Converts values between types, by the rules of the manual's chapter "Type Conversion". */
 final class Coercions {
-  private static final char STRING_CATEGORY = 'S';
+  static final char STRING_CATEGORY = 'S';
 
   /** How one type becomes another. */
   enum Path {

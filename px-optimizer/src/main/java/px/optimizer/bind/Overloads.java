@@ -14,7 +14,6 @@ import px.plan.Expr;
 
 /** Chooses among the functions or operators of one name, as "Type Conversion" lays down. */
 final class Overloads {
-  private static final char STRING_CATEGORY = 'S';
 
   /** One of them, with the types that it takes at the call's positions. */
   record Candidate<T>(T routine, List<Integer> takes) {}
@@ -143,8 +142,9 @@ final class Overloads {
         continue;
       }
       List<PgType> taken = candidates.stream().map(each -> typeAt(each, at)).toList();
-      boolean string = taken.stream().anyMatch(type -> type.category() == STRING_CATEGORY);
-      char category = string ? STRING_CATEGORY : taken.getFirst().category();
+      boolean string =
+          taken.stream().anyMatch(type -> type.category() == Coercions.STRING_CATEGORY);
+      char category = string ? Coercions.STRING_CATEGORY : taken.getFirst().category();
       if (!string && taken.stream().anyMatch(type -> type.category() != category)) {
         return candidates;
       }

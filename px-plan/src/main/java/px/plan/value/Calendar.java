@@ -42,10 +42,6 @@ public final class Calendar {
     return days;
   }
 
-  public static boolean inRange(long timestamp) {
-    return timestamp >= MIN_TIMESTAMP && timestamp < END_TIMESTAMP;
-  }
-
   /** A date's start, for comparing with timestamps; past their range, just short of infinity. */
   public static long comparableMidnight(long days) {
     if (isInfiniteDate(days)) {

@@ -134,11 +134,6 @@ public record PxProcesses(Path folder) {
     }
   }
 
-  /** Stops one process. It stays down until the next {@link #start}. */
-  public void stop(JavaProcess process) throws IOException, InterruptedException {
-    FolderLock.hold(folder, process::stop);
-  }
-
   public void stop() throws IOException, InterruptedException {
     FolderLock.hold(folder, this::stopHoldingLock);
   }

@@ -1,7 +1,8 @@
 package px.server.config;
 
-import com.google.common.base.CharMatcher;
 import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.base.CharMatcher;
 import com.google.common.net.HostAndPort;
 
 /** A host and a TCP port. An IPv6 host has no brackets. */

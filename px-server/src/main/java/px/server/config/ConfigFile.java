@@ -69,11 +69,6 @@ public final class ConfigFile {
     return value(name, text -> type.amount(name, type.units().correctCase(text))).orElse(otherwise);
   }
 
-  public boolean bool(String name, boolean otherwise) {
-    return value(name, text -> new ValueType.Bool().normalize(name, text).equals("on"))
-        .orElse(otherwise);
-  }
-
   /** A path; a relative one starts from the configuration file's folder. */
   public Optional<Path> path(String name) {
     return entry(name).map(Entry::path);

@@ -105,11 +105,6 @@ final class CommandRun implements ClientSession {
   }
 
   @Override
-  public int serverVersion() {
-    return turn.state().serverVersion();
-  }
-
-  @Override
   public boolean inTransactionBlock() {
     Status status = turn.state().status();
     return status == Status.IN_BLOCK || status == Status.FAILED;

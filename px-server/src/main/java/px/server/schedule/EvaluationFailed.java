@@ -9,14 +9,7 @@ import px.catalog.SqlError;
 public final class EvaluationFailed extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final SqlError error;
-
   EvaluationFailed(SqlError error) {
     super(error.getMessage(), null, false, false);
-    this.error = error;
-  }
-
-  public SqlError error() {
-    return error;
   }
 }

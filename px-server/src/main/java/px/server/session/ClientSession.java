@@ -11,9 +11,6 @@ public interface ClientSession {
 
   String database();
 
-  /** The primary's major version, such as 15. */
-  int serverVersion();
-
   /** Whether a transaction block is open, or may be. */
   boolean inTransactionBlock();
 

@@ -3,7 +3,6 @@ package px.server.session;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
@@ -105,12 +104,6 @@ public final class SessionState {
   /** A number that changes with the settings under which literals are read. */
   public int literalRules() {
     return literalRules;
-  }
-
-  public int serverVersion() {
-    String version = reported.getOrDefault("server_version", "0");
-    int end = CharMatcher.inRange('0', '9').negate().indexIn(version);
-    return Integer.parseInt(end < 0 ? version : version.substring(0, end));
   }
 
   /** A value that the backend has sent in ParameterStatus. */

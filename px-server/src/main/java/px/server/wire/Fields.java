@@ -85,10 +85,6 @@ public final class Fields {
     return values;
   }
 
-  public int remaining() {
-    return end - at;
-  }
-
   /** Checks that no bytes are left over. */
   public void end() {
     if (at != end) {

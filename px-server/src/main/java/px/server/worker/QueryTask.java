@@ -1,6 +1,5 @@
 package px.server.worker;
 
-import px.plan.ProcessReport.Counter;
 import static java.util.Comparator.comparingInt;
 
 import java.net.InetSocketAddress;
@@ -34,6 +33,7 @@ import px.motion.Link;
 import px.motion.Outbox;
 import px.plan.Plan;
 import px.plan.ProcessReport;
+import px.plan.ProcessReport.Counter;
 import px.plan.Site;
 import px.server.node.Failure;
 import px.server.node.Message;

@@ -104,11 +104,10 @@ class CatalogTest {
     PgType domain = type("short_label");
     assertThat(domain.constrained()).isTrue();
     assertThat(catalog.baseType(domain.oid())).isEqualTo(type("varchar"));
-    assertThat(domain.btreeInput()).isEqualTo(type("text").oid());
     assertThat(catalog.operator(domain.lessOperator()).strategy(domain.btreeFamily()))
         .contains(PgOperator.Strategy.LESS);
     assertThat(type("size").enumLabels()).containsExactly("small", "medium", "large");
-    assertThat(type("json").equalOperator()).isZero();
+    assertThat(type("json").lessOperator()).isZero();
     assertThat(type("name").isArray()).isFalse();
   }
 
@@ -145,7 +144,8 @@ class CatalogTest {
 
   @Test
   void partitions() {
-    assertThat(catalog.leaves(relation("ranged").oid()))
+    assertThat(catalog.family(relation("ranged").oid()))
+        .filteredOn(Relation::hasStorage)
         .extracting(Relation::name)
         .containsExactly("early", "listed");
     assertThat(relation("early").partitionBound())

@@ -27,10 +27,8 @@ public final class Differential implements AutoCloseable {
    * @param differences each wrong answer or wrong route, in words
    * @param ranAsPx whether it had a PX plan and never fell back
    * @param inEngine whether, beyond that, the first set-up's plan had no Replica SQL
-   * @param failed whether the primary raised an error
    */
-  public record Outcome(
-      List<String> differences, boolean ranAsPx, boolean inEngine, boolean failed) {}
+  public record Outcome(List<String> differences, boolean ranAsPx, boolean inEngine) {}
 
   public Differential(TestCluster cluster, String database, List<Setup> setups)
       throws SQLException {
@@ -119,7 +117,7 @@ public final class Differential implements AutoCloseable {
     Answer oracle = oracles.firstEntry().getValue();
     if (!isExpected(oracle, query.error())) {
       String what = oracle.failed() ? "raised " + oracle.error() : "raised no error";
-      return new Outcome(List.of("the primary " + what), false, false, oracle.failed());
+      return new Outcome(List.of("the primary " + what), false, false);
     }
     String plan = plan(throughPx.values().iterator().next(), query);
     // The same complaint under several set-ups is printed once.
@@ -140,7 +138,7 @@ public final class Differential implements AutoCloseable {
     setupsByComplaint.forEach(
         (complaint, setups) ->
             differences.add((setups.size() == throughPx.size() ? "" : setups + "\n") + complaint));
-    return new Outcome(differences, ranAsPx, ranAsPx && isInEngine(plan), oracle.failed());
+    return new Outcome(differences, ranAsPx, ranAsPx && isInEngine(plan));
   }
 
   private static boolean isExpected(Answer oracle, String error) {

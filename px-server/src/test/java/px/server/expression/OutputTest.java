@@ -123,30 +123,8 @@ class OutputTest {
         byte[] field = Arrays.copyOfRange(message, start, message.length);
         var expected = new Expr.Const(type, values.get(i));
         assertThat(Constants.fromServer(type, field)).isEqualTo(expected);
-        assertThat(Constants.fromClient(type, field, true)).contains(expected);
-        Constants.fromClient(type, values.get(i).getBytes(UTF_8), false)
-            .ifPresent(read -> assertThat(read).isEqualTo(expected));
       }
     }
-  }
-
-  @Test
-  void aClientsTextIsReadOnlyWhereItsMeaningIsCertain() {
-    assertThat(fromText(Type.DATE, "2024-03-01 +01")).isEqualTo("2024-03-01");
-    assertThat(fromText(Type.TIMESTAMPTZ, "2024-03-01 10:00:00.5+05:30"))
-        .isEqualTo("2024-03-01 04:30:00.5+00");
-    assertThat(fromText(Type.NUMERIC, "007.50")).isEqualTo("7.50");
-    assertThat(fromText(Type.TIMESTAMPTZ, "2024-03-01 10:00:00")).isNull();
-    assertThat(fromText(Type.DATE, "01/02/2024")).isNull();
-    assertThat(fromText(Type.DATE, "today")).isNull();
-    assertThat(fromText(Type.BOOL, "yes")).isNull();
-    assertThat(fromText(Samples.type(3802, "jsonb"), "{\"b\":1,\"a\":2}")).isNull();
-  }
-
-  private static @Nullable String fromText(Type type, String text) {
-    return Constants.fromClient(type, text.getBytes(UTF_8), false)
-        .map(Expr.Const::text)
-        .orElse(null);
   }
 
   @Test

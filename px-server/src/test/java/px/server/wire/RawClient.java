@@ -129,10 +129,6 @@ public final class RawClient implements AutoCloseable {
     socket.getOutputStream().write(bytes);
   }
 
-  public int receiveByte() throws IOException {
-    return in.read();
-  }
-
   public Frame receive() throws IOException {
     byte type = in.readByte();
     return new Frame(type, in.readNBytes(in.readInt() - Integer.BYTES));

@@ -9,13 +9,12 @@ import px.plan.Column;
 import px.plan.Kind;
 import px.plan.SortKey;
 import px.plan.WindowCall;
+import px.plan.value.Calendar;
 
 /** Each row's frame, as three ranges of rows in order: an exclusion cuts it twice at most. */
 final class Frames {
   /** A start and an end for each range. */
   static final int EDGES = 6;
-
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
 
   private final WindowCall.Frame frame;
   private final SortedPartitions sorted;
@@ -96,7 +95,7 @@ final class Frames {
     var timestamps = new Vector(Kind.TIMESTAMP, sorted.size());
     // Saturation turns the infinite dates into the infinite timestamps.
     Arrays.setAll(
-        timestamps.words(), row -> LongMath.saturatedMultiply(dates.words()[row], MICROS_PER_DAY));
+        timestamps.words(), row -> LongMath.saturatedMultiply(dates.words()[row], Calendar.DAY));
     timestamps.addNulls(dates, sorted.size());
     return timestamps;
   }
