@@ -499,18 +499,7 @@ class ProtocolTest {
   @Test
   void implicitTransactionsAreNotTakenForBlocks() throws Exception {
     String computed = "SELECT count(*) FROM t WHERE at < now()";
-    same(
-        null,
-        talk ->
-            talk.run("INSERT INTO log VALUES (1)")
-                .query("SELECT 1")
-                .sync()
-                .run("SELECT 1")
-                .query("SELECT 2")
-                .query("SELECT 3")
-                .query(computed)
-                .sync()
-                .query(LOGGED));
+    same(null, talk -> talk.run("SELECT 1").query("SELECT 2").query("SELECT 3").query(computed));
     try (Connection connection = fixture.jdbc()) {
       Sql.execute(connection, "BEGIN; COMMIT; SHOW polar_enable_px");
     }

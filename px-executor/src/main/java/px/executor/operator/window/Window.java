@@ -3,6 +3,7 @@ package px.executor.operator.window;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import px.executor.operator.aggregate.RangeAggregates;
 import px.executor.operator.sort.Sort;
 import px.executor.rows.Partitions;
 import px.executor.rows.RowBuffer;
@@ -35,9 +36,15 @@ public final class Window implements Producer {
     this.execution = execution;
   }
 
-  /** Whether a partition of any size can be computed. */
+  /** Whether a partition of any size can be computed, given offsets of a moderate size. */
   public static boolean canSpill(Plan.Window plan) {
-    return plan.calls().stream().noneMatch(call -> Dependence.of(call) == Dependence.NEVER);
+    return plan.calls().stream()
+        .noneMatch(call -> Dependence.of(call) == Dependence.NEVER || copiesFrames(call));
+  }
+
+  private static boolean copiesFrames(WindowCall call) {
+    return call instanceof WindowCall.Aggregated(var aggregate, _)
+        && !RangeAggregates.supports(aggregate);
   }
 
   @Override
