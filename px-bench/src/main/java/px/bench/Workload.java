@@ -49,8 +49,7 @@ sealed interface Workload {
         admin.execute("CHECKPOINT");
       }
       // On the database, so that px's connections to the replicas get them too. Nothing should
-      // spill, and
-      // PostgreSQL's JIT costs these queries more than it saves.
+      // spill, and PostgreSQL's JIT costs these queries more than it saves.
       for (String setting : List.of("work_mem = '256MB'", "random_page_cost = 1.1", "jit = off")) {
         admin.execute("ALTER DATABASE %s SET %s".formatted(database(), setting));
       }

@@ -32,7 +32,7 @@ final class DefinitionQueries {
   private static final String COLUMN_STATISTICS =
       """
       SELECT attname, null_frac, avg_width, n_distinct, most_common_vals::text::text[] AS common,
-             most_common_freqs, histogram_bounds::text::text[] AS histogram, correlation
+             most_common_freqs, histogram_bounds::text::text[] AS histogram
       FROM pg_stats
       WHERE schemaname = ? AND tablename = ? AND inherited = ?
       """;
@@ -148,7 +148,6 @@ final class DefinitionQueries {
         row.getDouble("n_distinct"),
         Rows.strings(row, "common"),
         Rows.doubles(row, "most_common_freqs"),
-        Rows.strings(row, "histogram"),
-        row.getDouble("correlation"));
+        Rows.strings(row, "histogram"));
   }
 }

@@ -12,10 +12,4 @@ import java.util.List;
  * @param partial it has a WHERE clause
  */
 public record Index(
-    int oid,
-    String name,
-    String method,
-    List<Integer> columns,
-    boolean unique,
-    boolean primary,
-    boolean partial) {}
+    String method, List<Integer> columns, boolean unique, boolean primary, boolean partial) {}

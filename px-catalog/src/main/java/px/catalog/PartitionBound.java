@@ -14,7 +14,7 @@ public sealed interface PartitionBound {
   record Range(List<Limit> from, List<Limit> to) implements PartitionBound {}
 
   /** {@code FOR VALUES WITH}. */
-  record Hash(int modulus, int remainder) implements PartitionBound {}
+  record Hash() implements PartitionBound {}
 
   /** One column of a range's end. */
   sealed interface Limit {}

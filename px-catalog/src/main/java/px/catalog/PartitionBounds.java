@@ -19,8 +19,7 @@ final class PartitionBounds {
     }
     List<String> rest = tokens.subList(3, tokens.size());
     return switch (tokens.get(2)) {
-      case "WITH" ->
-          new PartitionBound.Hash(Integer.parseInt(rest.get(1)), Integer.parseInt(rest.get(3)));
+      case "WITH" -> new PartitionBound.Hash();
       case "IN" ->
           new PartitionBound.In(
               rest.stream()

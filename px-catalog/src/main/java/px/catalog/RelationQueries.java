@@ -23,7 +23,7 @@ final class RelationQueries {
 
   private static final String RELATIONS =
       """
-      SELECT c.oid, nspname, relname, relkind, relpersistence, relowner, reltype, relispopulated, relrowsecurity,
+      SELECT c.oid, nspname, relname, relkind, relpersistence, relowner, relispopulated, relrowsecurity,
              relam = 2 AS heap,
              CASE WHEN relkind = 'v' THEN pg_get_viewdef(c.oid) END AS definition,
              ARRAY(SELECT option_name FROM pg_options_to_table(reloptions)
@@ -44,7 +44,7 @@ final class RelationQueries {
   /** From PostgreSQL 18, a NOT NULL constraint can be NOT VALID. */
   private static final String COLUMNS =
       """
-      SELECT attrelid, attnum, attname, atttypid, atttypmod, attcollation, attgenerated = 'v' AS virtual,
+      SELECT attrelid, attnum, attname, atttypid, atttypmod, attcollation,
              attnotnull AND NOT EXISTS (
                SELECT FROM pg_constraint
                WHERE conrelid = attrelid AND contype = 'n' AND NOT convalidated AND conkey[1] = attnum) AS not_null
@@ -53,7 +53,7 @@ final class RelationQueries {
 
   private static final String INDEXES =
       """
-      SELECT indrelid, indexrelid, relname, amname, indisprimary, indpred IS NOT NULL AS partial,
+      SELECT indrelid, amname, indisprimary, indpred IS NOT NULL AS partial,
              ARRAY(SELECT indkey[i]::int FROM generate_series(0, indnkeyatts - 1) i) AS key,
              indisunique AND indimmediate AND amname = 'btree' AND NOT EXISTS (
                SELECT FROM generate_series(0, indnkeyatts - 1) i
@@ -166,7 +166,6 @@ final class RelationQueries {
         kind,
         RoutineQueries.decode(row, "relpersistence", "put", Relation.Persistence.values()),
         Rows.oid(row, "relowner"),
-        Rows.oid(row, "reltype"),
         row.getBoolean("heap"),
         row.getBoolean("relispopulated"),
         row.getBoolean("relrowsecurity"),
@@ -216,14 +215,11 @@ final class RelationQueries {
         Rows.oid(row, "atttypid"),
         row.getInt("atttypmod"),
         Rows.oid(row, "attcollation"),
-        row.getBoolean("not_null"),
-        row.getBoolean("virtual"));
+        row.getBoolean("not_null"));
   }
 
   private static Index index(ResultSet row) throws SQLException {
     return new Index(
-        Rows.oid(row, "indexrelid"),
-        row.getString("relname"),
         row.getString("amname"),
         Rows.integers(row, "key"),
         row.getBoolean("is_unique"),

@@ -23,8 +23,7 @@ public record Statistics(double rows, long blocks, Map<String, ColumnStatistics>
       double distinct,
       List<String> commonValues,
       List<Double> commonFrequencies,
-      List<String> histogram,
-      double correlation) {}
+      List<String> histogram) {}
 
   public Optional<ColumnStatistics> column(String name) {
     return Optional.ofNullable(columns.get(name));

@@ -50,8 +50,7 @@ record TransactionEnd(
     for (int left = count(data, flags, HAS_INVALIDATIONS); left > 0; left--) {
       int kind = data.get(data.position());
       // A snapshot invalidation stands for comments, dependencies and the like, which never change
-      // alone
-      // in a way that matters; and those of shared catalogs would touch every database.
+      // alone in a way that matters; and those of shared catalogs would touch every database.
       if (kind != STORAGE_INVALIDATION && kind != SNAPSHOT_INVALIDATION) {
         catalogs.add(data.getInt(data.position() + 4));
       }

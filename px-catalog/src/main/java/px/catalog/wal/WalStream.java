@@ -222,8 +222,7 @@ public final class WalStream implements AutoCloseable {
       map.advance(assembler.position());
     } else if (bytes[0] == 'k' && bytes[17] != 0) {
       // With no flush position, px never counts as a synchronous standby. The write position lets
-      // the
-      // primary shut down.
+      // the primary shut down.
       byte[] reply = ByteBuffer.allocate(34).put((byte) 'r').putLong(assembler.position()).array();
       stream.writeToCopy(reply, 0, reply.length);
       stream.flushCopy();

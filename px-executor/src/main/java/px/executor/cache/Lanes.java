@@ -1,8 +1,6 @@
 package px.executor.cache;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import static px.executor.vector.Heap.WORD;
 
 /**
  * Finds the codes in a range by testing all those of a 64-bit word at once. No code may use its top
@@ -17,9 +15,6 @@ final class Lanes {
   private static final long BYTE_GATHER = 0x0102_0408_1020_4080L;
 
   private static final long SHORT_GATHER = 0x1000_2000_4000_8000L;
-
-  private static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Lanes() {}
 

@@ -1,7 +1,7 @@
 package px.executor.cache;
 
 import static px.executor.cache.SymbolTable.ESCAPE;
-import static px.executor.cache.SymbolTable.WORD;
+import static px.executor.vector.Heap.WORD;
 
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,8 +1,7 @@
 package px.executor.cache;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import static px.executor.vector.Heap.WORD;
+
 import java.util.List;
 
 /**
@@ -13,8 +12,6 @@ import java.util.List;
 final class SymbolTable {
   static final int ESCAPE = 255;
   static final int BYTES = (ESCAPE + 1) * (Long.BYTES + 1);
-  static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private final long[] words = new long[ESCAPE + 1];
   private final byte[] lengths = new byte[ESCAPE + 1];

@@ -1,16 +1,13 @@
 package px.executor.kernel;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import static px.executor.vector.Heap.WORD;
+
 import java.util.Arrays;
 
 /** Walks and searches valid UTF-8, in arrays that have a heap's padding after the text. */
 final class Utf8 {
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
-  private static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Utf8() {}
 

@@ -11,7 +11,7 @@ import px.plan.value.Numeric;
 import px.plan.value.ValueBuffer;
 import px.plan.value.Zone;
 
-/** Converts between the text of {@link Expr.Const} and values in vectors or on the wire. */
+/** Converts between the text of {@link Expr.Const} and values in vectors. */
 public final class Constants {
 
   private Constants() {}
@@ -43,15 +43,5 @@ public final class Constants {
     var text = new ValueBuffer();
     TextWriters.CANONICAL.of(type, () -> Zone.UTC).write(vector, row, text);
     return new Expr.Const(type, text.toString());
-  }
-
-  /** From a result field: in binary format, but in text format if the type is opaque. */
-  public static Expr.Const fromServer(Type type, byte @Nullable [] field) {
-    if (field == null) {
-      return new Expr.Const(type, null);
-    }
-    var builder = new VectorBuilder(type.kind());
-    new ValueReader(type).read(field, 0, field.length, builder);
-    return fromVector(type, builder.vector(), 0);
   }
 }

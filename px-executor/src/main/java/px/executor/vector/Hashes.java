@@ -1,9 +1,8 @@
 package px.executor.vector;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
+import static px.executor.vector.Heap.WORD;
+
 import java.math.BigDecimal;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import px.plan.Kind;
 import px.plan.value.Digits;
@@ -15,8 +14,6 @@ import px.plan.value.Digits;
 public final class Hashes {
   private static final long NULL = 0x6a09e667f3bcc909L;
   private static final long ODD = 0x9e3779b97f4a7c15L;
-  private static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   private Hashes() {}
 

@@ -1,5 +1,8 @@
 package px.executor.vector;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +15,11 @@ import px.catalog.SqlState;
  */
 public final class Heap {
   public static final int PADDING = Long.BYTES;
+
+  /** Eight bytes of an array, the first in the lowest bits. */
+  public static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
   private static final int MAX_BYTES = Integer.MAX_VALUE - 64;
 
   private byte[] bytes;

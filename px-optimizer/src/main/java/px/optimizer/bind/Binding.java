@@ -79,7 +79,6 @@ final class Binding {
         new QueryPlan(root, List.copyOf(shared)),
         columns,
         accesses.stream().map(Supplier::get).distinct().toList(),
-        routines.used(),
-        constants.anyEvaluated());
+        routines.used());
   }
 }

@@ -12,15 +12,9 @@ import px.plan.QueryPlan;
  * @param columns where the optimizer gets more columns for the plan
  * @param accesses each table and view that it names, directly or through a view
  * @param functions the OIDs of the functions on which the current user needs EXECUTE
- * @param evaluated whether the plan holds values that {@link Session.Evaluator} gave, and so is
- *     right for this one execution only
  */
 public record BoundQuery(
-    QueryPlan plan,
-    Columns columns,
-    List<Access> accesses,
-    Set<Integer> functions,
-    boolean evaluated) {
+    QueryPlan plan, Columns columns, List<Access> accesses, Set<Integer> functions) {
 
   /**
    * A reading of a relation, whose partitions and heirs need no privilege of their own.

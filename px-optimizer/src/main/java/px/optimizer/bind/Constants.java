@@ -44,10 +44,6 @@ final class Constants {
     return constant.text() != null && constant.text().startsWith(STAND_IN);
   }
 
-  boolean anyEvaluated() {
-    return !answers.isEmpty();
-  }
-
   /** Returns whether there was anything to evaluate. */
   boolean evaluatePending() {
     List<String> questions = List.copyOf(pending);

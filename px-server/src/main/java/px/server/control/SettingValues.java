@@ -56,8 +56,7 @@ record SettingValues(ServerSettings server, NodeRegistry nodes) {
       return effective(session).show(setting);
     }
     // A SELECT would take the transaction's snapshot. SHOW does not, but fails on a placeholder
-    // that
-    // the session has never heard of; a RESET that is rolled back introduces it and changes
+    // that the session has never heard of; a RESET that is rolled back introduces it and changes
     // nothing.
     session.query("SAVEPOINT px_show");
     session.query("RESET " + setting.placeholder());

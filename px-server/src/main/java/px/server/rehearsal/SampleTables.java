@@ -109,8 +109,7 @@ final class SampleTables {
         int collation = Type.kindOf(field.type).isText() ? PgCollation.C : 0;
         boolean notNull = field.shape != NULLABLE;
         columns.add(
-            new Attribute(
-                columns.size() + 1, field.name, field.type, -1, collation, notNull, false));
+            new Attribute(columns.size() + 1, field.name, field.type, -1, collation, notNull));
         statistics.put(
             field.name,
             new Statistics.ColumnStatistics(
@@ -119,12 +118,11 @@ final class SampleTables {
                 Math.min(field.distinct, table.rows),
                 List.of(),
                 List.of(),
-                List.of(),
-                0));
+                List.of()));
       }
       List<Index> key =
           table.fields.getFirst().shape == UNIQUE
-              ? List.of(new Index(oid(table), table.name, "btree", List.of(1), true, true, false))
+              ? List.of(new Index("btree", List.of(1), true, true, false))
               : List.of();
       catalog.suppose(
           Relation.plainTable(oid(table), SCHEMA, table.name, columns, key),

@@ -103,25 +103,21 @@ class BinderTest {
 
   @Test
   void plainLiteralsNeedNoRoundTrip() {
-    BoundQuery query =
-        bind(
-            "SELECT id * 1.5, 'a' FROM t WHERE day > '2024-01-03' AND id IN (1, 2) AND id < 2.5"
-                + " LIMIT 3");
+    bind(
+        "SELECT id * 1.5, 'a' FROM t WHERE day > '2024-01-03' AND id IN (1, 2) AND id < 2.5"
+            + " LIMIT 3");
     assertThat(evaluations).isEmpty();
-    assertThat(query.evaluated()).isFalse();
   }
 
   @Test
   void allOtherConstantsShareOneRoundTrip() {
-    BoundQuery query =
-        bind(
-            """
-            SELECT now(), sum(id) OVER (ORDER BY id ROWS 1 + 1 PRECEDING) FROM t
-            WHERE day < current_date - interval '1 day' AND id = ANY (ARRAY[1, 2 + 3])
-              AND id IN (SELECT id FROM owned WHERE day IN ('Jan 3, 2024', 'today')) LIMIT 2 * 2\
-            """);
+    bind(
+        """
+        SELECT now(), sum(id) OVER (ORDER BY id ROWS 1 + 1 PRECEDING) FROM t
+        WHERE day < current_date - interval '1 day' AND id = ANY (ARRAY[1, 2 + 3])
+          AND id IN (SELECT id FROM owned WHERE day IN ('Jan 3, 2024', 'today')) LIMIT 2 * 2\
+        """);
     assertThat(evaluations).hasSize(1);
-    assertThat(query.evaluated()).isTrue();
   }
 
   @Test

@@ -25,6 +25,7 @@ import px.catalog.Unsupported;
 import px.executor.output.Constants;
 import px.executor.output.RowEncoder;
 import px.executor.output.RowFormat;
+import px.executor.output.ValueReader;
 import px.executor.vector.Batch;
 import px.executor.vector.VectorBuilder;
 import px.plan.Expr;
@@ -122,7 +123,9 @@ class OutputTest {
         int start = (i == 0 ? BINARY_HEADER : 0) + Short.BYTES + Integer.BYTES;
         byte[] field = Arrays.copyOfRange(message, start, message.length);
         var expected = new Expr.Const(type, values.get(i));
-        assertThat(Constants.fromServer(type, field)).isEqualTo(expected);
+        var read = new VectorBuilder(type.kind());
+        new ValueReader(type).read(field, 0, field.length, read);
+        assertThat(Constants.fromVector(type, read.vector(), 0)).isEqualTo(expected);
       }
     }
   }
