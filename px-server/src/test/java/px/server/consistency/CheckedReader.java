@@ -59,7 +59,9 @@ final class CheckedReader {
   void read(Connection px) throws SQLException {
     int dice = random.nextInt(40);
     cached = dice % 20 != 1;
-    Sql.execute(px, "SET polar_px_use_cache = " + cached);
+    if (!cached) {
+      Sql.execute(px, "SET polar_px_use_cache = off");
+    }
     if (dice == 0) {
       tally.blocks.sample(px, Bank.SUM);
     } else if (dice < 20) {
@@ -69,6 +71,9 @@ final class CheckedReader {
     } else {
       underOneSnapshot(
           px, QUERIES.get(random.nextInt(QUERIES.size())).formatted(random.nextInt(500)));
+    }
+    if (!cached) {
+      Sql.execute(px, "RESET polar_px_use_cache");
     }
   }
 

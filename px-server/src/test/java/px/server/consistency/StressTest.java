@@ -34,7 +34,7 @@ import px.server.testing.TestCluster;
  */
 class StressTest {
   private static final String DATABASE = "stress";
-  private static final int READERS = 3;
+  private static final int READERS = 6;
   private static final int QUERIES = Integer.getInteger("px.stress.queries", 300);
   private static final Duration TIME_LIMIT =
       Duration.ofSeconds(Long.getLong("px.stress.seconds", 120));
