@@ -74,6 +74,16 @@ public record Type(
     return kind != Kind.OPAQUE && (collation == null || collation.deterministic());
   }
 
+  /** Whether equal values are the same in every way, which 1.0 and 1.00 are not. */
+  public boolean hasOneForm() {
+    return switch (kind) {
+      case BOOL, INT2, INT4, INT8, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, UUID, BYTEA, ENUM -> true;
+      case TEXT -> equatesNatively();
+      case NUMERIC, BPCHAR -> typmod >= 0 && equatesNatively();
+      case FLOAT4, FLOAT8, INTERVAL, OPAQUE -> false;
+    };
+  }
+
   /** Whether the engine can order values without asking PostgreSQL. */
   public boolean ordersNatively() {
     return kind != Kind.OPAQUE && (!kind.isText() || (collation != null && collation.bytewise()));

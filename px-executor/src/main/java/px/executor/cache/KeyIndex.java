@@ -13,7 +13,7 @@ public final class KeyIndex {
   private static final int SECTION_ROWS = Character.MAX_VALUE;
 
   /** Fewer rows, or fewer possible words, are as quick to test one by one. */
-  private static final int LEAST_ROWS = 2048;
+  private static final int LEAST_ROWS = 512;
 
   private static final int LEAST_SPREAD = 256;
 

@@ -14,9 +14,10 @@ public final class KeyEquality {
   public static boolean markDifferent(
       Vector a, int[] aRows, Vector b, int[] bRows, int count, boolean[] different) {
     boolean any = false;
-    if (wordsTell(a, b) && a.nulls() == null && b.nulls() == null) {
-      long[] x = a.words();
-      long[] y = b.words();
+    boolean wordsTell = wordsTell(a, b);
+    long[] x = a.words();
+    long[] y = b.words();
+    if (wordsTell && a.nulls() == null && b.nulls() == null) {
       for (int i = 0; i < count; i++) {
         if (x[aRows[i]] != y[bRows[i]]) {
           different[i] = true;
@@ -25,15 +26,23 @@ public final class KeyEquality {
       }
       return any;
     }
-    boolean bytesMayTell = a.kind().isBytes() && a.nulls() == null && b.nulls() == null;
     for (int i = 0; i < count; i++) {
-      if (!(bytesMayTell && a.heap().sameBytes(a.code(aRows[i]), b.heap(), b.code(bRows[i])))
-          && !Values.same(a, aRows[i], b, bRows[i])) {
+      int left = aRows[i];
+      int right = bRows[i];
+      boolean alike =
+          !a.isNull(left)
+              && !b.isNull(right)
+              && (wordsTell ? x[left] == y[right] : sameEntry(a, left, b, right));
+      if (!alike && !Values.same(a, left, b, right)) {
         different[i] = true;
         any = true;
       }
     }
     return any;
+  }
+
+  private static boolean sameEntry(Vector a, int left, Vector b, int right) {
+    return a.kind().isBytes() && a.heap().sameBytes(a.code(left), b.heap(), b.code(right));
   }
 
   private static boolean wordsTell(Vector a, Vector b) {

@@ -6,44 +6,48 @@ import java.util.stream.IntStream;
 import px.executor.rows.Channels;
 import px.executor.rows.Rows;
 import px.executor.vector.Batch;
-import px.executor.vector.Hashes;
+import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
-import px.executor.vector.Values;
 import px.executor.vector.Vector;
-import px.executor.vector.VectorBuilder;
+import px.plan.Column;
 import px.plan.Kind;
 
 /**
- * Numbers the distinct keys of any columns, NULL being a value, and keeps the first of each.
- *
- * <p>One column of plain words is its own look-up key. Other keys are looked up by their hash and
- * then checked against the kept key; on a collision the row tries again under the next hash.
+ * Numbers the distinct keys of any columns, NULL being a value, and keeps the first of each. It
+ * starts with the quickest {@link KeyIds} that could serve, and hashes once the keys outgrow that.
  */
 public final class KeyTable {
-  private static final int[] IN_ORDER = IntStream.range(0, Batch.CAPACITY).toArray();
-
-  private final LongIds ids;
-  private final List<VectorBuilder> kept;
-  private final List<Vector> scratch;
-  private final boolean exact;
+  private final List<Kind> kinds;
   private final SmallDomain domain;
   private final Selection missed;
   private final int[] allChannels;
-  private final long[] hashes = new long[Batch.CAPACITY];
-  private final int[] fresh = new int[Batch.CAPACITY];
   private final int[] missing = new int[Batch.CAPACITY];
   private final int[] missingIds = new int[Batch.CAPACITY];
-  private final boolean[] collided = new boolean[Batch.CAPACITY];
+  private KeyIds ids;
 
   /** Of at least one column. */
   public KeyTable(List<Kind> kinds) {
-    kept = kinds.stream().map(VectorBuilder::new).toList();
-    scratch = kinds.stream().map(Vector::new).toList();
-    exact = kinds.size() == 1 && kinds.getFirst().isPlainWord();
-    ids = exact ? LongIds.ofClusteredKeys() : new LongIds();
+    this(kinds, kinds.stream().allMatch(Kind::isPlainWord));
+  }
+
+  /** The same, and quicker for knowing the types. */
+  public static KeyTable of(List<Column> keys) {
+    return new KeyTable(
+        LazyBatch.kindsOf(keys), keys.stream().allMatch(key -> key.type().hasOneForm()));
+  }
+
+  private KeyTable(List<Kind> kinds, boolean oneForm) {
+    this.kinds = kinds;
     domain = new SmallDomain(kinds.size());
     missed = new Selection(kinds);
     allChannels = IntStream.range(0, kinds.size()).toArray();
+    if (kinds.size() == 1 && kinds.getFirst().isPlainWord()) {
+      ids = new WordKeys(kinds.getFirst());
+    } else if (kinds.size() > 1 && oneForm && PackedKeys.fit(kinds)) {
+      ids = new PackedKeys(kinds);
+    } else {
+      ids = new HashedKeys(kinds);
+    }
   }
 
   public int size() {
@@ -51,40 +55,29 @@ public final class KeyTable {
   }
 
   public long retainedBytes() {
-    long bytes = ids.retainedBytes();
-    for (VectorBuilder column : kept) {
-      bytes += column.retainedBytes();
-    }
-    return bytes;
+    return ids.retainedBytes();
   }
 
   /** The keys, by id. The table takes no more after this. */
   public Rows keys() {
-    return new Rows(
-        exact
-            ? List.of(ids.keys(scratch.getFirst().kind()))
-            : kept.stream().map(VectorBuilder::build).toList(),
-        size());
+    return new Rows(ids.keys(), size());
   }
 
   /** Finds the id of each of a batch's keys, adding those that are new. */
   public void assign(List<Vector> keys, int count, int[] out) {
-    if (exact) {
-      Vector key = keys.getFirst();
-      ids.assign(key.words(), key.nulls(), count, out, fresh);
-    } else if (!domain.covers(keys)) {
-      assignByHash(keys, count, out);
-    } else {
-      int misses = domain.lookUp(keys, count, out, missing);
-      if (misses > 0) {
-        assignByHash(
-            Channels.vectors(missed.of(Batch.of(keys, count), missing, misses), allChannels),
-            misses,
-            missingIds);
-        for (int i = 0; i < misses; i++) {
-          out[missing[i]] = missingIds[i];
-          domain.remember(missing[i], missingIds[i]);
-        }
+    if (ids instanceof WordKeys || !domain.covers(keys)) {
+      lookUp(keys, count, out);
+      return;
+    }
+    int misses = domain.lookUp(keys, count, out, missing);
+    if (misses > 0) {
+      lookUp(
+          Channels.vectors(missed.of(Batch.of(keys, count), missing, misses), allChannels),
+          misses,
+          missingIds);
+      for (int i = 0; i < misses; i++) {
+        out[missing[i]] = missingIds[i];
+        domain.remember(missing[i], missingIds[i]);
       }
     }
   }
@@ -103,42 +96,12 @@ public final class KeyTable {
     return all;
   }
 
-  private void assignByHash(List<Vector> keys, int count, int[] out) {
-    Hashes.ofRows(Batch.of(keys, count), allChannels, hashes);
-    keep(keys, ids.assign(hashes, null, count, out, fresh));
-    boolean any = false;
-    for (int i = 0; i < kept.size(); i++) {
-      any |=
-          KeyEquality.markDifferent(
-              keys.get(i), IN_ORDER, kept.get(i).vector(), out, count, collided);
-    }
-    for (int row = 0; any && row < count; row++) {
-      if (collided[row]) {
-        collided[row] = false;
-        out[row] = resolveCollision(keys, row);
-      }
-    }
-  }
-
-  private int resolveCollision(List<Vector> keys, int row) {
-    for (long hash = hashes[row] + 1; ; hash++) {
-      int id = ids.find(hash);
-      if (id < 0) {
-        fresh[0] = row;
-        keep(keys, 1);
-        return ids.add(hash);
-      }
-      if (IntStream.of(allChannels)
-          .allMatch(i -> Values.same(keys.get(i), row, kept.get(i).vector(), id))) {
-        return id;
-      }
-    }
-  }
-
-  private void keep(List<Vector> keys, int count) {
-    for (int i = 0; count > 0 && i < kept.size(); i++) {
-      scratch.get(i).gather(keys.get(i), fresh, count);
-      kept.get(i).append(scratch.get(i), count);
+  private void lookUp(List<Vector> keys, int count, int[] out) {
+    if (!ids.tryAssign(keys, count, out)) {
+      Rows known = keys();
+      ids = new HashedKeys(kinds);
+      known.sendTo(batch -> ids.tryAssign(Channels.vectors(batch, allChannels), batch.size(), out));
+      lookUp(keys, count, out);
     }
   }
 }

@@ -22,6 +22,9 @@ public final class Heap {
 
   private static final int MAX_BYTES = Integer.MAX_VALUE - 64;
 
+  /** Entries up to this long are quicker a word at a time than through the library. */
+  private static final int SHORT = 32;
+
   private byte[] bytes;
   private int[] offsets;
   private int size;
@@ -76,7 +79,17 @@ public final class Heap {
   }
 
   public int add(Heap source, int code) {
-    return add(source.bytes, source.start(code), source.length(code));
+    int length = source.length(code);
+    int from = source.start(code);
+    if (length > 2 * Long.BYTES) {
+      return add(source.bytes, from, length);
+    }
+    int at = reserve(length);
+    WORD.set(bytes, at, word(source.bytes, from));
+    if (length > Long.BYTES) {
+      WORD.set(bytes, at + Long.BYTES, word(source.bytes, from + Long.BYTES));
+    }
+    return commit(at + length);
   }
 
   /**
@@ -122,8 +135,25 @@ public final class Heap {
   }
 
   public boolean sameBytes(int code, Heap other, int otherCode) {
-    return Arrays.equals(
-        bytes, start(code), end(code), other.bytes, other.start(otherCode), other.end(otherCode));
+    int length = length(code);
+    if (length != other.length(otherCode)) {
+      return false;
+    }
+    int mine = start(code);
+    int theirs = other.start(otherCode);
+    if (length > SHORT) {
+      return Arrays.equals(bytes, mine, mine + length, other.bytes, theirs, theirs + length);
+    }
+    long difference = 0;
+    for (; length >= Long.BYTES; length -= Long.BYTES, mine += Long.BYTES, theirs += Long.BYTES) {
+      difference |= word(bytes, mine) ^ word(other.bytes, theirs);
+    }
+    long tail = word(bytes, mine) ^ word(other.bytes, theirs);
+    return (difference | (tail & ((1L << (Byte.SIZE * length)) - 1))) == 0;
+  }
+
+  private static long word(byte[] source, int at) {
+    return (long) WORD.get(source, at);
   }
 
   public String text(int code) {

@@ -129,7 +129,7 @@ public final class DependentKeys {
   private void addLookup(Plan.Join join) {
     List<Column> used = Subqueries.readBy(join);
     used.retainAll(join.left().outputs());
-    if (used.stream().allMatch(column -> Equality.isIdentity(column.type()))) {
+    if (used.stream().allMatch(column -> column.type().hasOneForm())) {
       dependencies.add(new Dependency(used, join.right().outputs()));
     }
   }
@@ -138,7 +138,7 @@ public final class DependentKeys {
     Set<Column> inputs = Exprs.columns(assignment.value());
     if (assignment.value() instanceof Column source) {
       addBothWays(source, assignment.column());
-    } else if (!padded && inputs.stream().allMatch(input -> Equality.isIdentity(input.type()))) {
+    } else if (!padded && inputs.stream().allMatch(input -> input.type().hasOneForm())) {
       dependencies.add(new Dependency(inputs, List.of(assignment.column())));
     }
   }

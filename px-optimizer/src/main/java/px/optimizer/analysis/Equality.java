@@ -52,16 +52,6 @@ public record Equality(Expr left, Expr right, boolean nullsEqual) {
     return pairs;
   }
 
-  /** Whether equal values of the type are the same in every way, which 1.0 and 1.00 are not. */
-  public static boolean isIdentity(Type type) {
-    return switch (type.kind()) {
-      case BOOL, INT2, INT4, INT8, DATE, TIME, TIMESTAMP, TIMESTAMPTZ, UUID, BYTEA, ENUM -> true;
-      case TEXT -> type.equatesNatively();
-      case NUMERIC, BPCHAR -> type.typmod() >= 0 && type.equatesNatively();
-      case FLOAT4, FLOAT8, INTERVAL, OPAQUE -> false;
-    };
-  }
-
   /** The expression without the relabelings that leave its equality as it is. */
   public static Expr plain(Expr expr) {
     if (expr instanceof Expr.Relabel(Expr operand, Type type)

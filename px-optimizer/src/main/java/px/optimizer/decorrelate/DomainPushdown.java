@@ -12,7 +12,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Copier;
-import px.optimizer.analysis.Equality;
 import px.optimizer.analysis.Ordering;
 import px.optimizer.analysis.Projections;
 import px.optimizer.analysis.Subqueries;
@@ -82,7 +81,7 @@ final class DomainPushdown {
     List<Column> keys = new ArrayList<>();
     List<Column> riders = new ArrayList<>();
     for (Column column : outer) {
-      if (Equality.isIdentity(column.type())) {
+      if (column.type().hasOneForm()) {
         keys.add(column);
       } else {
         keys.add(texts.columnFor(new Expr.Convert(column, Type.TEXT)));

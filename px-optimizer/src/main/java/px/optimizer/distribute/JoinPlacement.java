@@ -9,7 +9,6 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import px.hints.Hints;
 import px.optimizer.Planning;
-import px.optimizer.analysis.Equality;
 import px.optimizer.analysis.Projections;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
@@ -48,7 +47,7 @@ final class JoinPlacement {
     double rows = groups * planning.nodes();
     if (columns.isEmpty()
         || rows * LEAST_REPEATS > planning.estimator().rows(side)
-        || !columns.stream().allMatch(c -> Equality.isIdentity(c.type()))) {
+        || !columns.stream().allMatch(c -> c.type().hasOneForm())) {
       return ways;
     }
     Plan.Aggregate distinct =

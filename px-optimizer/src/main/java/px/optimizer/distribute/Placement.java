@@ -30,7 +30,7 @@ public final class Placement {
   private static final double FULL_SCAN_CACHE_SHARE = 0.5;
 
   /** For each value and each further node: a full scan has them all keep it cached and fresh. */
-  private static final double EXTRA_COPY = 0.25;
+  private static final double EXTRA_COPY = 1;
 
   private static final double MOSTLY = 0.95;
 

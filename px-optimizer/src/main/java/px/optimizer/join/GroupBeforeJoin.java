@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import px.optimizer.Planning;
-import px.optimizer.analysis.Equality;
 import px.optimizer.analysis.Failures;
 import px.optimizer.analysis.Nulls;
 import px.optimizer.analysis.Projections;
@@ -141,9 +140,7 @@ public final class GroupBeforeJoin {
     Set<Column> keys = new LinkedHashSet<>(Subqueries.readBy(join));
     above.forEach(column -> Exprs.collectColumns(valueOf(column), keys));
     keys.retainAll(own);
-    return keys.stream().allMatch(key -> Equality.isIdentity(key.type()))
-        ? List.copyOf(keys)
-        : List.of();
+    return keys.stream().allMatch(key -> key.type().hasOneForm()) ? List.copyOf(keys) : List.of();
   }
 
   private boolean pays(Plan.Aggregate partial) {

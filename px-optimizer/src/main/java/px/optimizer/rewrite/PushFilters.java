@@ -96,7 +96,7 @@ public final class PushFilters {
   /** {@code k::text = '1.0'} would split the group in which 1.0 and 1.00 meet. */
   private static boolean keepsGroupsWhole(Expr term, List<Column> keys) {
     return switch (term) {
-      case Column column -> keys.contains(column) && Equality.isIdentity(column.type());
+      case Column column -> keys.contains(column) && column.type().hasOneForm();
       case Expr.Compare _, Expr.InList _, Expr.IsNull _ ->
           Exprs.children(term).stream()
               .allMatch(

@@ -19,6 +19,7 @@ public final class ValueBuffer {
   private static final VarHandle SHORT = view(short[].class);
   private static final VarHandle INT = view(int[].class);
   private static final VarHandle LONG = view(long[].class);
+  private static final byte[] HEX_DIGITS = "0123456789abcdef".getBytes(UTF_8);
   private static final short[] DIGIT_PAIRS = new short[100];
 
   static {
@@ -190,9 +191,10 @@ public final class ValueBuffer {
   }
 
   public void putHex(byte[] source, int from, int to) {
+    int at = extend(2 * (to - from));
     for (int i = from; i < to; i++) {
-      put(Character.forDigit(source[i] >> 4 & 15, 16));
-      put(Character.forDigit(source[i] & 15, 16));
+      bytes[at++] = HEX_DIGITS[source[i] >> 4 & 15];
+      bytes[at++] = HEX_DIGITS[source[i] & 15];
     }
   }
 

@@ -118,9 +118,14 @@ final class Helpers {
 
   /** Throws {@link px.server.session.BackendError} at the first step that fails. */
   void run() {
+    run(() -> {});
+  }
+
+  /** The same, and runs {@code meanwhile}, which must not throw, while the backend works. */
+  void run(Runnable meanwhile) {
     int step = 0;
     for (Frame reply :
-        turn.exchange(requests.add(Request.FLUSH), Reply.CLOSE_COMPLETE, steps.size())) {
+        turn.exchange(requests.add(Request.FLUSH), Reply.CLOSE_COMPLETE, steps.size(), meanwhile)) {
       if (reply.type() == Reply.CLOSE_COMPLETE) {
         step++;
       } else {

@@ -58,7 +58,8 @@ final class Permission {
    * Returns the relations that the client's backend has locked. If a privilege is missing, it
    * throws {@link Unsupported}, and the primary gives the verdict.
    */
-  static Set<Integer> check(Turn turn, Catalog catalog, BoundQuery query, String sql) {
+  static Set<Integer> check(
+      Turn turn, Catalog catalog, BoundQuery query, String sql, Runnable meanwhile) {
     List<Check> checks = checks(catalog, query);
     var helpers = new Helpers(turn);
     var answers = new ArrayList<Helpers.Step>();
@@ -68,8 +69,7 @@ final class Permission {
     }
     // pg_stat_activity shows the last text while PX runs, so it names the client's query.
     Helpers.Step locks = helpers.query(asComment(sql) + LOCKS);
-    helpers.run();
-
+    helpers.run(meanwhile);
     for (int i = 0; i < checks.size(); i++) {
       if (!"t"
           .equals(answers.get(i / CHECKS_PER_QUERY).rows().getFirst().get(i % CHECKS_PER_QUERY))) {

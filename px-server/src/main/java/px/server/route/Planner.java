@@ -1,9 +1,12 @@
 package px.server.route;
 
+import com.google.common.base.Throwables;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Unsupported;
@@ -41,6 +44,9 @@ final class Planner {
 
   /** A plan, and the snapshot to run it under, which its holder must close. */
   record Planned(OptimizedPlan plan, HeldSnapshot snapshot) {}
+
+  /** What the client's backend has locked, and a snapshot that is newer than those locks. */
+  private record Checked(Set<Integer> locked, HeldSnapshot snapshot) {}
 
   private final Turn turn;
   private final Client client;
@@ -110,14 +116,10 @@ final class Planner {
 
   /** Returns null if it had to take more locks, after which it needs a newer snapshot. */
   private @Nullable Planned attempt(Bound bound) {
-    Set<Integer> locked = Permission.check(turn, bound.catalog(), bound.query(), request.text());
+    Checked checked = checkAndTakeSnapshot(bound);
+    Set<Integer> locked = checked.locked;
+    HeldSnapshot snapshot = checked.snapshot;
     List<Access> accesses = bound.query().accesses();
-    List<Integer> leaves =
-        accesses.stream()
-            .flatMap(access -> access.leaves().stream())
-            .filter(locked::contains)
-            .toList();
-    HeldSnapshot snapshot = takeSnapshot(bound.catalog(), leaves);
     boolean kept = false;
     try {
       for (Access access : accesses) {
@@ -144,12 +146,48 @@ final class Planner {
   }
 
   /**
+   * Only the locks tell which partitions the primary's plan has kept. Without partitions there is
+   * no need to wait for them, so the snapshot is taken while the client's backend answers.
+   */
+  private Checked checkAndTakeSnapshot(Bound bound) {
+    List<Access> accesses = bound.query().accesses();
+    List<Integer> leaves = accesses.stream().flatMap(access -> access.leaves().stream()).toList();
+    boolean allNamed =
+        accesses.stream()
+            .allMatch(access -> List.of(access.relation()).containsAll(access.leaves()));
+    if (!allNamed || isRepeatableRead()) {
+      Set<Integer> locked =
+          Permission.check(turn, bound.catalog(), bound.query(), request.text(), () -> {});
+      return new Checked(
+          locked, takeSnapshot(bound.catalog(), leaves.stream().filter(locked::contains).toList()));
+    }
+    var taking = new FutureTask<>(() -> takeSnapshot(bound.catalog(), leaves));
+    Set<Integer> locked;
+    try {
+      locked = Permission.check(turn, bound.catalog(), bound.query(), request.text(), taking);
+    } catch (RuntimeException e) {
+      if (taking.state() == Future.State.SUCCESS) {
+        taking.resultNow().close();
+      }
+      throw e;
+    }
+    if (taking.state() == Future.State.FAILED) {
+      Throwables.throwIfUnchecked(taking.exceptionNow());
+    }
+    return new Checked(locked, taking.resultNow());
+  }
+
+  private boolean isRepeatableRead() {
+    return probe.settings().get("transaction_isolation").equals("repeatable read");
+  }
+
+  /**
    * Any fresh snapshot is right under READ COMMITTED. A REPEATABLE READ transaction's must be
    * exported; but that fails inside a savepoint, and rules out a later PREPARE TRANSACTION, so then
    * PX runs only while a fresh snapshot is the very same.
    */
   private HeldSnapshot takeSnapshot(Catalog catalog, List<Integer> tables) {
-    if (!probe.settings().get("transaction_isolation").equals("repeatable read")) {
+    if (!isRepeatableRead()) {
       return engine.snapshots().take(catalog, tables, null);
     }
     boolean mayBePrepared =

@@ -101,8 +101,13 @@ public final class Turn {
    * @throws BackendError if one fails; the backend is then ready for further requests
    */
   public List<Frame> exchange(Messages requests, byte last, int count) {
+    return exchange(requests, last, count, () -> {});
+  }
+
+  /** The same, and runs {@code meanwhile}, which must not throw, while the backend works. */
+  public List<Frame> exchange(Messages requests, byte last, int count, Runnable meanwhile) {
     var received = new ArrayList<Frame>();
-    Frame error = converse(requests, last, count, received);
+    Frame error = converse(requests, last, count, received, meanwhile);
     if (error != null) {
       recover(last == Reply.READY);
       throw new BackendError(error);
@@ -138,16 +143,18 @@ public final class Turn {
   /** Aborts the client's transaction, as an error of the backend's own would. */
   public void abortTransaction() {
     Messages failure = new Messages().parse(HELPER, FAILURE, List.of()).add(Request.FLUSH);
-    converse(failure, Reply.PARSE_COMPLETE, 1, new ArrayList<>());
+    converse(failure, Reply.PARSE_COMPLETE, 1, new ArrayList<>(), () -> {});
     recover(false);
   }
 
-  private @Nullable Frame converse(Messages requests, byte last, int count, List<Frame> received) {
+  private @Nullable Frame converse(
+      Messages requests, byte last, int count, List<Frame> received, Runnable meanwhile) {
     cancelInFlight.join();
     awaitingBackend = true;
     unsynced = last != Reply.READY;
     try {
       send(requests);
+      meanwhile.run();
       for (int seen = 0; seen < count; ) {
         Frame reply = nextReply();
         if (reply.type() == Reply.ERROR) {

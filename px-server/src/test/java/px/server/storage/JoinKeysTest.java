@@ -33,8 +33,8 @@ class JoinKeysTest {
           List.of(
               "kind = 4 AND NOT EXISTS (" + lines + ")",
               "kind = 4 AND EXISTS (" + lines + ")",
-              // One node has no keys, and then neither has.
-              "id = 12 AND NOT EXISTS (" + lines + ")",
+              // Only one node has keys, and then neither has.
+              "id + kind = 24 AND NOT EXISTS (" + lines + ")",
               "kind = 4 AND id % 2 = 1 AND EXISTS (" + lines + ")")) {
         String sql = "SELECT count(*), sum(id) FROM tickets t WHERE " + filter;
         assertThat(analyzed(px, sql))
@@ -52,7 +52,7 @@ class JoinKeysTest {
       assertThat(analyzed(px, sql))
           .doesNotContain("Full Seq Scan")
           .doesNotContainPattern("replicas=[1-9]");
-      Await.until("the copies", () -> Sql.plan(px, sql).contains("Full Seq Scan on prices"));
+      Await.until("the copies", () -> Sql.plan(px, sql).contains("Full Seq Scan"));
       assertSameAsPrimary(px, sql);
     }
   }

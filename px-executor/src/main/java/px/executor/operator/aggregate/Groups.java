@@ -9,7 +9,6 @@ import px.executor.hash.KeyTable;
 import px.executor.rows.Channels;
 import px.executor.rows.Rows;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Vector;
 import px.plan.AggregateCall;
 import px.plan.Column;
@@ -27,7 +26,7 @@ final class Groups {
 
   Groups(Plan.Aggregate plan) {
     List<Column> layout = plan.input().outputs();
-    table = plan.keys().isEmpty() ? null : new KeyTable(LazyBatch.kindsOf(plan.keys()));
+    table = plan.keys().isEmpty() ? null : KeyTable.of(plan.keys());
     keyChannels = Channels.of(plan.keys(), layout);
     resultKeyChannels = IntStream.range(0, keyChannels.length).toArray();
     arguments = plan.calls().stream().map(call -> new Argument(call, layout)).toList();
