@@ -148,15 +148,20 @@ public final class Motions implements Exchanges {
         motion.route() instanceof Route.Gather gather ? gather.mergeKeys() : List.of();
     return sinks -> {
       try (inbox) {
-        if (order.isEmpty()) {
-          receiveInAnyOrder(motion, sinks, execution);
-        } else if (inbox.senders() == 1) {
+        if (bringsWholeQuery(motion) || (!order.isEmpty() && inbox.senders() == 1)) {
           pump(motion, sinks.of(0), Long.MAX_VALUE);
+        } else if (order.isEmpty()) {
+          receiveInAnyOrder(motion, sinks, execution);
         } else {
           new Merger(streamsOf(inbox), motion.outputs(), order).run(sinks.of(0));
         }
       }
     };
+  }
+
+  /** One node sends all those rows, in an order that only their SQL states. */
+  private static boolean bringsWholeQuery(Plan.Motion motion) {
+    return motion.input() instanceof Plan.ReplicaSql sql && sql.driver() == 0;
   }
 
   @Override

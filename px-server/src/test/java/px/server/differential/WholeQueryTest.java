@@ -46,6 +46,17 @@ class WholeQueryTest {
     }
   }
 
+  @Test
+  void aLongResultKeepsItsOrder() throws SQLException {
+    String schema =
+        "CREATE TABLE line AS SELECT g AS id FROM generate_series(1, 100000) g; ANALYZE line";
+    try (Differential differential = on(TestCluster.shared().newDatabase("whole_long", schema))) {
+      differential.check("long", Query.of("SELECT id FROM line ORDER BY id DESC"));
+      differential.assertNoDifferences();
+      assertThat(differential.wholeQueries()).isEqualTo(1);
+    }
+  }
+
   private static Differential on(String database) throws SQLException {
     var differential = new Differential(TestCluster.shared(), database, List.of(Setup.DEFAULT));
     differential.preferWholeQueries();
