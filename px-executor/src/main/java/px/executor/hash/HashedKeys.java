@@ -69,6 +69,20 @@ final class HashedKeys implements KeyIds {
     return true;
   }
 
+  /** Gives keys that are all new the next ids in their order, even where their hashes collide. */
+  void addDistinct(List<Vector> keys, int count) {
+    Hashes.ofRows(Batch.of(keys, count), allChannels, hashes);
+    for (int row = 0; row < count; row++) {
+      long hash = hashes[row];
+      while (ids.find(hash) >= 0) {
+        hash++;
+      }
+      ids.add(hash);
+      fresh[row] = row;
+    }
+    keep(keys, count);
+  }
+
   private int resolveCollision(List<Vector> keys, int row) {
     for (long hash = hashes[row] + 1; ; hash++) {
       int id = ids.find(hash);

@@ -99,8 +99,13 @@ public final class KeyTable {
   private void lookUp(List<Vector> keys, int count, int[] out) {
     if (!ids.tryAssign(keys, count, out)) {
       Rows known = keys();
-      ids = new HashedKeys(kinds);
-      known.sendTo(batch -> ids.tryAssign(Channels.vectors(batch, allChannels), batch.size(), out));
+      var hashed = new HashedKeys(kinds);
+      known.sendTo(
+          batch -> {
+            hashed.addDistinct(Channels.vectors(batch, allChannels), batch.size());
+            return true;
+          });
+      ids = hashed;
       lookUp(keys, count, out);
     }
   }

@@ -52,6 +52,25 @@ class KeyTableTest {
         .containsExactly(0, 1, 2, 1, 0);
   }
 
+  @Test
+  void collidingKeysKeepTheirIdsWhenTheyOutgrowAPackedWord() {
+    var money = Type.NUMERIC.withTypmod((20 << 16) + 4);
+    var table = KeyTable.of(List.of(new Column(1, "a", money), new Column(2, "b", Type.INT8)));
+    Rows colliding = numerics("1", "70368744177665", "2").with(List.of(bigints(0, 0, 0)));
+
+    assertThat(table.assignAll(colliding)).containsExactly(0, 1, 2);
+    assertThat(table.assignAll(numerics("1").with(List.of(bigints(1L << 60))))).containsExactly(3);
+    assertThat(table.assignAll(colliding)).containsExactly(0, 1, 2);
+  }
+
+  private static Vector bigints(long... words) {
+    var builder = new VectorBuilder(Kind.INT8);
+    for (long word : words) {
+      builder.appendWord(word);
+    }
+    return builder.build();
+  }
+
   /** The later ranges outgrow a packed word at once, midway, and by the number of texts. */
   @ParameterizedTest
   @CsvSource({
