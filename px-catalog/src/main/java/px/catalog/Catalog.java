@@ -64,6 +64,7 @@ public final class Catalog {
 
   private final Catalogs catalogs;
   private final Map<Question<?, ?>, Object> given = new ConcurrentHashMap<>();
+  private final Generation first;
   private volatile Generation generation;
 
   // Resolving one operator asks for hundreds of types and casts.
@@ -74,6 +75,7 @@ public final class Catalog {
 
   Catalog(Catalogs catalogs, Generation generation) {
     this.catalogs = catalogs;
+    this.first = generation;
     this.generation = generation;
   }
 
@@ -89,6 +91,11 @@ public final class Catalog {
 
   public Database database() {
     return generation.database();
+  }
+
+  /** Whether no change to the catalog was known of between the making of the two views. */
+  public boolean beganWith(Catalog other) {
+    return first == other.first;
   }
 
   public PgType type(int oid) {

@@ -72,12 +72,12 @@ public final class Optimizer {
   /**
    * Plans a query.
    *
-   * @param columns the source of the query's columns, from which the plan takes more
+   * @param columns the source of the query's columns, which is left as it is
    * @throws Unsupported if PX cannot run it
    */
   public static OptimizedPlan optimize(QueryPlan bound, Columns columns, Environment environment) {
     RoundedFloats.refuse(bound, environment.catalog(), environment.settings());
-    Planning planning = new Planning(environment, columns, bound);
+    Planning planning = new Planning(environment, columns.fork(), bound);
     Plan root = bound.root();
     for (Pass pass : PASSES) {
       root = pass.apply(root, planning);

@@ -8,6 +8,13 @@ public final class Columns {
     return new Column(nextId++, name, type);
   }
 
+  /** Goes on from here by itself. */
+  public Columns fork() {
+    var fork = new Columns();
+    fork.nextId = nextId;
+    return fork;
+  }
+
   public Column copyOf(Column column) {
     return create(column.name(), column.type());
   }

@@ -18,6 +18,7 @@ import px.server.monitor.Monitoring;
 import px.server.node.MessageCodec;
 import px.server.rehearsal.Rehearsal;
 import px.server.route.Engine;
+import px.server.route.PlanCache;
 import px.server.route.Router;
 import px.server.schedule.Scheduler;
 import px.server.session.DoorPolicy;
@@ -57,7 +58,9 @@ public final class Coordinator implements AutoCloseable {
     var monitoring = own(new Monitoring(config, scheduler, snapshots));
     var control = new PxControl(settings, scheduler.registry(), monitoring.views());
     var router =
-        new Router(new Engine(settings, snapshots, new EngineCapabilities(), scheduler), control);
+        new Router(
+            new Engine(settings, snapshots, new EngineCapabilities(), scheduler, new PlanCache()),
+            control);
     scheduler.setWaiterTimeouts(router::lockTimeoutOf);
     var primary = new Primary(config.primary(), new WritablePrimary(config.primary()));
     door =

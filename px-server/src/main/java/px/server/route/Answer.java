@@ -8,7 +8,7 @@ import px.optimizer.explain.Execution;
 import px.optimizer.explain.Explain;
 import px.parser.tree.Statement;
 import px.plan.SessionSettings;
-import px.server.route.Planner.Bound;
+import px.server.route.PlanCache.Bound;
 import px.server.route.Planner.Planned;
 import px.server.schedule.QueryStatus;
 import px.server.session.Turn;

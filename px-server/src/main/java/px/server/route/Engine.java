@@ -7,4 +7,8 @@ import px.server.schedule.Scheduler;
 
 /** The parts of the coordinator that a PX query passes through. */
 public record Engine(
-    ServerSettings settings, Snapshots snapshots, Capabilities capabilities, Scheduler scheduler) {}
+    ServerSettings settings,
+    Snapshots snapshots,
+    Capabilities capabilities,
+    Scheduler scheduler,
+    PlanCache plans) {}

@@ -1,12 +1,16 @@
 package px.server.route;
 
 import com.google.common.base.Throwables;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Unsupported;
@@ -18,14 +22,13 @@ import px.optimizer.Environment;
 import px.optimizer.OptimizedPlan;
 import px.optimizer.Optimizer;
 import px.optimizer.bind.Binder;
-import px.optimizer.bind.BoundQuery;
 import px.optimizer.bind.BoundQuery.Access;
 import px.optimizer.bind.Session;
 import px.parser.lex.Lexer;
 import px.parser.lex.Token;
-import px.plan.Column;
 import px.plan.Plan;
 import px.plan.Type;
+import px.server.route.PlanCache.Bound;
 import px.server.schedule.Placement;
 import px.server.schedule.QueryRequest;
 import px.server.session.Turn;
@@ -34,13 +37,6 @@ import px.server.wire.RowDescription;
 /** Takes a probed query to a plan: bind, check, take the snapshot, optimize. */
 final class Planner {
   private static final int ATTEMPTS = 3;
-
-  /** A query, with the view of the catalog that it was bound with. */
-  record Bound(Catalog catalog, BoundQuery query) {
-    List<Type> types() {
-      return query.plan().root().outputs().stream().map(Column::type).toList();
-    }
-  }
 
   /** A plan, and the snapshot to run it under, which its holder must close. */
   record Planned(OptimizedPlan plan, HeldSnapshot snapshot) {}
@@ -88,14 +84,41 @@ final class Planner {
   private Bound bind(Catalog catalog) {
     Reading.Prepared prepared = reading.prepared();
     List<Integer> types = prepared == null ? probe.parameterTypes() : prepared.parameterTypes();
-    var session = new Session(probe.searchPath(), types, select -> evaluate(catalog, select));
-    var bound = new Bound(catalog, Binder.bind(reading.select().query(), catalog, session));
+    var text =
+        new PlanCache.Text(
+            request.database(),
+            reading.select().text(),
+            client.state().backslashEscapes(),
+            probe.searchPath(),
+            types);
+    Map<String, List<@Nullable String>> answers = new HashMap<>();
+    Function<String, List<@Nullable String>> evaluator =
+        select -> answers.computeIfAbsent(select, _ -> evaluate(catalog, select));
+    Optional<Bound> known = engine.plans().find(text, catalog, evaluator);
+    Bound bound = known.orElseGet(() -> bindAnew(catalog, types, evaluator));
     if (bound.query().accesses().stream().allMatch(access -> access.leaves().isEmpty())) {
       throw new Unsupported("it reads no table");
     }
     Permission.requireWorkers(catalog, bound.query(), request.settings());
-    requireDescribedTypes(bound);
+    requireDescribedTypes(catalog, bound);
+    if (known.isEmpty()) {
+      engine.plans().keep(text, bound);
+    }
     return bound;
+  }
+
+  private Bound bindAnew(
+      Catalog catalog, List<Integer> types, Function<String, List<@Nullable String>> evaluator) {
+    List<PlanCache.Constants> constants = new ArrayList<>();
+    var session =
+        new Session(
+            probe.searchPath(),
+            types,
+            select -> {
+              constants.add(new PlanCache.Constants(select, evaluator.apply(select)));
+              return constants.getLast().values();
+            });
+    return new Bound(catalog, Binder.bind(reading.select().query(), catalog, session), constants);
   }
 
   Planned plan(Bound first) {
@@ -213,6 +236,7 @@ final class Planner {
     QuerySnapshot snapshot = held.snapshot();
     var blocks = new HashMap<Integer, Integer>();
     snapshot.tables().forEach(table -> blocks.put(table.oid(), table.blocks()));
+    Object cacheState = engine.scheduler().cacheState(request, placement);
     var environment =
         new Environment(
             bound.catalog(),
@@ -224,7 +248,9 @@ final class Planner {
             engine.scheduler().cached(request, placement, held),
             oid -> blocks.getOrDefault(oid, -1),
             probe.cost());
-    return Optimizer.optimize(bound.query().plan(), bound.query().columns(), environment);
+    return bound.optimized(
+        List.of(hints, placement, environment.settings(), cacheState, blocks, probe.cost()),
+        () -> Optimizer.optimize(bound.query().plan(), bound.query().columns(), environment));
   }
 
   private static Set<Integer> tablesRead(OptimizedPlan plan) {
@@ -242,11 +268,11 @@ final class Planner {
   }
 
   /** The client has the primary's description, so the bytes must be of those types. */
-  private void requireDescribedTypes(Bound bound) {
+  private void requireDescribedTypes(Catalog catalog, Bound bound) {
     List<Integer> described =
         probe.queryColumns().stream()
             .map(RowDescription.Column::typeOid)
-            .map(oid -> bound.catalog().baseType(oid).oid())
+            .map(oid -> catalog.baseType(oid).oid())
             .toList();
     if (!described.equals(bound.types().stream().map(Type::oid).toList())) {
       throw new Unsupported("px gives the result other types than the primary does");

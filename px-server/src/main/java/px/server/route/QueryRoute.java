@@ -115,7 +115,7 @@ final class QueryRoute {
     }
     Hints steering = settings.hintsEnabled() ? hints : Hints.NONE;
     var planner = new Planner(turn, client, asked, reading, probe, request(), steering);
-    Planner.Bound bound = planner.bind();
+    PlanCache.Bound bound = planner.bind();
     lasting = false;
     return Optional.of(
         new Answer(turn, client, asked, reading, probe, planner).start(bound, startedAt));

@@ -104,6 +104,13 @@ public final class Scheduler implements AutoCloseable {
         : CacheContents.OFF;
   }
 
+  /** Equal for as long as {@link #cached} would tell the same. */
+  public Object cacheState(QueryRequest request, Placement placement) {
+    return request.settings().useCache()
+        ? placement.nodes().stream().map(node -> registry.lastKnown(node).cache()).toList()
+        : CacheContents.OFF;
+  }
+
   /**
    * Admits a query, or queues it, without waiting. Its work starts with {@link QueryRun#next}.
    *
