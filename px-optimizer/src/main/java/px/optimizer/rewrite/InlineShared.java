@@ -7,6 +7,8 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Projections;
+import px.plan.Expr;
+import px.plan.Exprs;
 import px.plan.Plan;
 import px.plan.Plans;
 
@@ -16,6 +18,9 @@ import px.plan.Plans;
  */
 public final class InlineShared {
   private static final double MANY_ROWS = 100_000;
+
+  /** More functions than this cost more to compute again than their results do to keep. */
+  private static final int FEW_CALLS = 5;
 
   private InlineShared() {}
 
@@ -43,11 +48,25 @@ public final class InlineShared {
             return Projections.renamed(definition, scan.outputs());
           }
           boolean cheap =
-              Planning.isScan(definition) && planning.estimator().rows(definition) > MANY_ROWS;
+              Planning.isScan(definition)
+                  && calls(definition) <= FEW_CALLS
+                  && planning.estimator().rows(definition) > MANY_ROWS;
           return cheap
               ? Projections.renamed(planning.copy(definition).plan(), scan.outputs())
               : node;
         };
     return planning.everywhere(root, plan -> Plans.rewrite(plan, inline));
+  }
+
+  private static int calls(Plan plan) {
+    return plan instanceof Plan.Project project
+        ? calls(project.input()) + calls(Plans.expressions(project))
+        : 0;
+  }
+
+  private static int calls(List<Expr> expressions) {
+    return expressions.stream()
+        .mapToInt(expr -> (expr instanceof Expr.Call ? 1 : 0) + calls(Exprs.children(expr)))
+        .sum();
   }
 }
