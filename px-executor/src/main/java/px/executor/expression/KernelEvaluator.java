@@ -19,6 +19,8 @@ final class KernelEvaluator implements Evaluator {
   private final Vector[] values;
   private final Vector out;
   private final Replica replica;
+  private final Environment environment;
+  private long accounted;
 
   // Made when the first NULL comes.
   private Vector[] packed = new Vector[0];
@@ -35,6 +37,7 @@ final class KernelEvaluator implements Evaluator {
     this.out = new Vector(expr.type().kind());
     this.unpacked = out;
     this.replica = scope.environment().replica();
+    this.environment = scope.environment();
   }
 
   @Override
@@ -121,6 +124,8 @@ final class KernelEvaluator implements Evaluator {
       positions[present[i]] = i;
     }
     unpacked.gatherOrNull(apply(packed, kept), positions, count);
+    // The scope sees only the result, which shares these bytes.
+    accounted = environment.account(out, accounted);
     return unpacked;
   }
 }

@@ -20,9 +20,6 @@ import px.plan.Exprs;
  * vector, and why none fails on a row that a guard kept from it.
  */
 final class Scope {
-  /** What an expression may hold outside the memory account: a batch of short strings. */
-  private static final int NEGLIGIBLE_BYTES = 1 << 18;
-
   private final Environment environment;
   private final List<Column> layout;
   private final boolean usesDictionaries;
@@ -153,10 +150,7 @@ final class Scope {
         Vector all = ofWider == null ? null : ofWider.current();
         result = all == null ? evaluator.evaluate(batch) : narrow(all, batch.size());
         resultBatch = batches;
-        if (result.isCoded() && result.retainedBytes() > accounted + NEGLIGIBLE_BYTES) {
-          environment.buffers().accept(result.retainedBytes() - accounted);
-          accounted = result.retainedBytes();
-        }
+        accounted = environment.account(result, accounted);
       }
       return result;
     }

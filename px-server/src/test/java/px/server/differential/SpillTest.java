@@ -170,7 +170,8 @@ class SpillTest {
         "SELECT id, sum(id) OVER (PARTITION BY k ORDER BY id RANGE 3 PRECEDING) FROM skewed",
         "SELECT k, md5(string_agg(t, '' ORDER BY id)) FROM skewed GROUP BY k",
         "SELECT length(string_agg(t, repeat('-', 99999))) FROM few",
-        "SELECT sum(length(lpad(a.t || b.t, 9000))) FROM a JOIN b USING (id) WHERE id <= 3000"
+        "SELECT sum(length(replace(lpad(a.t || b.t, 9000), ' ', '0123456789'))) FROM a JOIN b USING"
+            + " (id) WHERE id <= 500"
       })
   void whatCannotFitIsAnsweredByThePrimary(String sql) throws SQLException {
     differential.check("too large", Query.of(sql).withRoute(Query.Route.PRIMARY));
