@@ -222,6 +222,7 @@ class SpillTest {
     try (var own = TestCluster.own(1, settings);
         Connection client = own.connect(own.newDatabase("no_disk", SCHEMA))) {
       Sql.execute(client, Sql.FORCE_PX);
+      Sql.execute(client, "SELECT polar_px_prewarm('a')");
       String spilling = "SELECT count(DISTINCT t) FROM a";
 
       assertThatThrownBy(() -> Sql.rows(client, spilling))

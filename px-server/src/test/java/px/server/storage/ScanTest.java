@@ -515,7 +515,8 @@ class ScanTest {
             + " md5(g::text)::uuid AS b FROM generate_series(1, 140000) g");
     long capacity = 1 << 20;
     try (var small = new LoneNode("scans", capacity)) {
-      for (int i = 0; i < 3; i++) {
+      // Uses are counted roughly: losing a neighbour can count as one.
+      for (int i = 0; i < 10; i++) {
         small.check("SELECT sum(id), max(n) FROM t");
       }
       for (int i = 0; i < 2; i++) {
