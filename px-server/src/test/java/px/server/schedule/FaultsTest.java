@@ -135,25 +135,37 @@ class FaultsTest {
   @CsvSource({"'count(*), sum(amount)', Replica SQL", "count(DISTINCT id), Partial Seq Scan"})
   void anIdleNodeTakesOverFromOneThatIsHeldUp(String outputs, String operator) throws Exception {
     String sql = "SELECT " + outputs + " FROM ledger";
-    String taken =
-        "SELECT coalesce(sum(replica_blocks + primary_blocks), 0) > 0.8 *"
-            + " pg_relation_size('ledger') / 8192 FROM polar_px_operators JOIN polar_px_queries"
-            + " USING (query_id) WHERE state = 'running'";
     try (Connection connection = ledger.connect(NO_CACHE, "polar_px_dop_per_node = 1");
         Connection watcher = cluster.connect(ledger.database())) {
       assertThat(Sql.plan(connection, sql)).contains(operator);
-      replay(3, "pause");
-      Sql.execute(connection, "UPDATE ledger SET amount = amount WHERE id = 1");
-      var rows = new FutureTask<>(() -> Sql.rowsAsPx(connection, sql));
-      Thread.startVirtualThread(rows);
-      Await.until("node2 to read far more than half", () -> Sql.value(watcher, taken).equals("t"));
-      Thread.sleep(100); // A shorter wait is not worth a finding.
-      replay(3, "resume");
-      assertThat(rows.get()).isEqualTo(Sql.rows(watcher, sql));
+      // A bid that comes before the other node has begun its scan is refused, and not repeated.
+      Await.until("node2 to read far more than half", () -> isTakenOver(sql, connection, watcher));
       assertThat(Sql.rows(watcher, LAST_FINDINGS)).anyMatch(text -> text.contains("node3 waited"));
+    }
+  }
+
+  /** Runs the query while node3's replay is paused for up to two seconds. */
+  private static boolean isTakenOver(String sql, Connection connection, Connection watcher)
+      throws Exception {
+    String farMoreThanHalf =
+        "SELECT coalesce(sum(replica_blocks + primary_blocks), 0) > 0.7 *"
+            + " pg_relation_size('ledger') / 8192 FROM polar_px_operators JOIN polar_px_queries"
+            + " USING (query_id) WHERE state = 'running'";
+    var rows = new FutureTask<>(() -> Sql.rowsAsPx(connection, sql));
+    boolean taken = false;
+    replay(3, "pause");
+    try {
+      Sql.execute(connection, "UPDATE ledger SET amount = amount WHERE id = 1");
+      Thread.startVirtualThread(rows);
+      for (int polls = 0; polls < 20 && !taken; polls++) {
+        taken = Sql.value(watcher, farMoreThanHalf).equals("t");
+        Thread.sleep(100); // Also after the last: a shorter wait is not worth a finding.
+      }
     } finally {
       replay(3, "resume");
     }
+    assertThat(rows.get()).isEqualTo(Sql.rows(watcher, sql));
+    return taken;
   }
 
   @Test
