@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import px.bench.client.JdbcClient;
 import px.bench.client.Target;
@@ -18,8 +17,14 @@ import px.bench.client.Target;
  */
 record Relay(
     Target target, int clients, int seconds, int rounds, Progress progress, Report report) {
-  private static final Pattern RATE = Pattern.compile("tps = ([\\d.]+)");
+  private static final Pattern RATE = Pattern.compile("progress: [\\d.]+ s, ([\\d.]+) tps");
   private static final String SCALE = "5";
+
+  /**
+   * A new backend is slow until it has touched the shared buffers. Only PgBouncer's outlive a run,
+   * so the start of every run is left out.
+   */
+  private static final int SETTLING_SECONDS = 2;
 
   private record Way(String name, int port, boolean pxOn) {}
 
@@ -64,12 +69,15 @@ record Relay(
       px.execute(
           "ALTER DATABASE %s SET polar_enable_px = %s".formatted(target.database(), way.pxOn()));
     }
-    String output = pgbench(way.port(), "-nS", "-M" + mode, "-c" + clients, "-T" + seconds);
-    Matcher rate = RATE.matcher(output);
-    if (!rate.find()) {
-      throw new IOException("pgbench gave no rate for %s: %s".formatted(way.name(), output));
-    }
-    return Double.parseDouble(rate.group(1));
+    String length = "-T" + (SETTLING_SECONDS + seconds);
+    String output = pgbench(way.port(), "-nSP1", "-M" + mode, "-c" + clients, length);
+    return RATE.matcher(output)
+        .results()
+        .skip(SETTLING_SECONDS)
+        .mapToDouble(second -> Double.parseDouble(second.group(1)))
+        .average()
+        .orElseThrow(
+            () -> new IOException("pgbench gave no rate for %s: %s".formatted(way.name(), output)));
   }
 
   private void createTables() throws SQLException, IOException, InterruptedException {

@@ -9,13 +9,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.epoll.EpollSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.flush.FlushConsolidationHandler;
 import io.netty.handler.ssl.OptionalSslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -78,7 +71,7 @@ public final class Endpoint implements AutoCloseable {
         new MultiThreadIoEventLoopGroup(
             Math.ceilDiv(Runtime.getRuntime().availableProcessors(), CORES_PER_THREAD),
             new DefaultThreadFactory("px-motion", true),
-            Epoll.isAvailable() ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+            Sockets.handlers());
     this.self = new Link(this, id, null);
     long millis = options.silenceLimit().toMillis();
     loops.scheduleWithFixedDelay(exchanges::sweep, millis, millis, TimeUnit.MILLISECONDS);
@@ -93,8 +86,7 @@ public final class Endpoint implements AutoCloseable {
     ChannelFuture bound =
         new ServerBootstrap()
             .group(loops)
-            .channel(
-                Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+            .channel(Sockets.SERVER)
             .option(ChannelOption.SO_REUSEADDR, true)
             .childHandler(initializer(this::accept))
             .bind(address)
@@ -113,7 +105,7 @@ public final class Endpoint implements AutoCloseable {
     var result = new CompletableFuture<Link>();
     new Bootstrap()
         .group(loops)
-        .channel(Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class)
+        .channel(Sockets.CLIENT)
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) options.silenceLimit().toMillis())
         .handler(
             initializer(

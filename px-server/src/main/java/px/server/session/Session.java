@@ -88,8 +88,8 @@ final class Session implements SessionHandle {
   void start() {
     onLoop(
         () -> {
-          client.inbound().passTo(backend::pass);
-          backend.inbound().passTo(client::pass);
+          client.inbound().passTo(backend::write);
+          backend.inbound().passTo(client::write);
           client.listen(new Side(this::readRequests, this::onClientClosed));
           backend.listen(new Side(this::readReplies, this::close));
           if (!opaque) {

@@ -6,12 +6,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelOutboundBuffer;
-import io.netty.channel.unix.Socket;
-import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -47,13 +43,6 @@ public final class Peer extends ChannelInboundHandlerAdapter {
   private Runnable waiter = () -> {};
   private boolean reading = true;
   private boolean unflushed;
-
-  /** The only bytes that wait for a flush, while they may yet go straight to the socket. */
-  private @Nullable ByteBuf lone;
-
-  /** Null if all must go through the pipeline, as under TLS. */
-  private @Nullable Socket socket;
-
   private boolean closing;
 
   private Peer(Channel channel) {
@@ -108,7 +97,6 @@ public final class Peer extends ChannelInboundHandlerAdapter {
                 return;
               }
               closing = true;
-              queueLone();
               inbound.release();
               setReading(true);
               Future<?> linger = closeAfter(LINGER);
@@ -242,69 +230,20 @@ public final class Peer extends ChannelInboundHandlerAdapter {
   public void listen(Listener newListener) {
     listener = newListener;
     waiter = () -> {};
-    if (tlsSession().isEmpty()
-        && channel instanceof UnixChannel unix
-        && unix.fd() instanceof Socket plain) {
-      socket = plain;
-    }
   }
 
   /** Queues bytes for the next {@link #flush}. */
+  @SuppressWarnings("FutureReturnValueIgnored")
   public void write(ByteBuf bytes) {
-    queueLone();
-    queue(bytes);
-  }
-
-  /** As {@link #write}, for bytes that are flushed before the event loop does anything else. */
-  public void pass(ByteBuf bytes) {
-    if (lone == null && !unflushed && socket != null && !closing) {
-      lone = bytes;
-    } else {
-      write(bytes);
-    }
+    channel.write(bytes, channel.voidPromise());
+    unflushed = true;
   }
 
   public void flush() {
-    if (lone != null && socket != null && trySend(lone, socket)) {
-      lone.release();
-      lone = null;
-    }
-    queueLone();
     if (unflushed) {
       unflushed = false;
       channel.flush();
     }
-  }
-
-  /**
-   * Spares a short relayed message Netty's outbound queue, and tells whether all of it has gone.
-   */
-  private boolean trySend(ByteBuf bytes, Socket direct) {
-    ChannelOutboundBuffer queue = channel.unsafe().outboundBuffer();
-    if (queue == null || queue.totalPendingWriteBytes() > 0 || !bytes.hasMemoryAddress()) {
-      return false;
-    }
-    try {
-      bytes.skipBytes(
-          direct.sendAddress(bytes.memoryAddress(), bytes.readerIndex(), bytes.writerIndex()));
-      return !bytes.isReadable();
-    } catch (IOException _) {
-      return false; // The pipeline meets the same failure, and reports it.
-    }
-  }
-
-  private void queueLone() {
-    ByteBuf bytes = lone;
-    if (bytes != null) {
-      lone = null;
-      queue(bytes);
-    }
-  }
-
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private void queue(ByteBuf bytes) {
-    channel.write(bytes, channel.voidPromise());
-    unflushed = true;
   }
 
   public void setReading(boolean wanted) {

@@ -5,26 +5,39 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
-import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
-import io.netty.channel.epoll.EpollServerSocketChannel;
-import io.netty.channel.epoll.EpollSocketChannel;
-import io.netty.channel.nio.NioIoHandler;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.uring.IoUring;
+import io.netty.channel.uring.IoUringBufferRingConfig;
+import io.netty.channel.uring.IoUringChannelOption;
+import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringIoHandlerConfig;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.channel.uring.IoUringSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import px.motion.Sockets;
 
-/** Netty's native transport where there is one, with the socket options of both legs. */
+/**
+ * The sockets of both legs. Where the kernel allows it they use io_uring, so that one system call
+ * does the reads and writes of all sessions that are ready: a relay's time is mostly such calls.
+ */
 public final class Transport {
   public static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
-  private static final boolean EPOLL = Epoll.isAvailable();
+  private static final boolean URING =
+      IoUring.isAvailable() && IoUring.isRegisterBufferRingIncSupported();
 
   /** What a slow reader can make px hold for it. */
   private static final WriteBufferWaterMark BACKLOG = new WriteBufferWaterMark(64 << 10, 256 << 10);
+
+  /** All connections of a loop read into its one ring, so an idle one holds no buffer. */
+  private static final short RING = 1;
+
+  private static final short RING_BUFFERS = 16;
+  private static final int RING_BUFFER_BYTES = 32 << 10;
 
   private Transport() {}
 
@@ -33,28 +46,48 @@ public final class Transport {
     return new MultiThreadIoEventLoopGroup(
         Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
         new DefaultThreadFactory("px-door", true),
-        EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        URING ? uringHandlers() : Sockets.handlers());
   }
 
   public static ServerBootstrap server(EventLoopGroup loops) {
-    return new ServerBootstrap()
-        .group(loops)
-        .channel(EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
-        .option(ChannelOption.SO_REUSEADDR, true)
-        .childOption(ChannelOption.TCP_NODELAY, true)
-        .childOption(ChannelOption.SO_KEEPALIVE, true)
-        .childOption(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers())
-        .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
+    ServerBootstrap server =
+        new ServerBootstrap()
+            .group(loops)
+            .option(ChannelOption.SO_REUSEADDR, true)
+            .childOption(ChannelOption.TCP_NODELAY, true)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
+    return URING
+        ? server
+            .channel(IoUringServerSocketChannel.class)
+            .childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, RING)
+        : server.channel(Sockets.SERVER);
   }
 
   public static Bootstrap client(EventLoop loop) {
-    return new Bootstrap()
-        .group(loop)
-        .channel(EPOLL ? EpollSocketChannel.class : NioSocketChannel.class)
-        .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT_TIMEOUT.toMillis())
-        .option(ChannelOption.TCP_NODELAY, true)
-        .option(ChannelOption.SO_KEEPALIVE, true)
-        .option(ChannelOption.RECVBUF_ALLOCATOR, new ReadBuffers())
-        .option(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
+    Bootstrap client =
+        new Bootstrap()
+            .group(loop)
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) CONNECT_TIMEOUT.toMillis())
+            .option(ChannelOption.TCP_NODELAY, true)
+            .option(ChannelOption.SO_KEEPALIVE, true)
+            .option(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
+    return URING
+        ? client
+            .channel(IoUringSocketChannel.class)
+            .option(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, RING)
+        : client.channel(Sockets.CLIENT);
+  }
+
+  private static IoHandlerFactory uringHandlers() {
+    IoUringBufferRingConfig ring =
+        IoUringBufferRingConfig.builder()
+            .bufferGroupId(RING)
+            .bufferRingSize(RING_BUFFERS)
+            .batchSize(RING_BUFFERS / 2)
+            .incremental(true)
+            .allocator(new IoUringFixedBufferRingAllocator(RING_BUFFER_BYTES))
+            .build();
+    return IoUringIoHandler.newFactory(new IoUringIoHandlerConfig().setBufferRingConfig(ring));
   }
 }
