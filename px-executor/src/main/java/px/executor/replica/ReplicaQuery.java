@@ -87,9 +87,7 @@ public final class ReplicaQuery implements Producer {
       runPieces(pieces, new AnyNode(), sinks);
     } else {
       // Each statement reads the other tables again, so a join gets as few as keep the cores busy.
-      // The nodes may all be on this host.
-      int cores = Math.ceilDiv(Runtime.getRuntime().availableProcessors(), granules.nodes());
-      int pieces = Math.min(most, Math.min(cores, execution.segments()));
+      int pieces = Math.min(most, execution.computeSegments());
       runPieces(pieces, null, sinks);
     }
   }

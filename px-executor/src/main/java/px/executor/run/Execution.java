@@ -62,7 +62,7 @@ public final class Execution {
 
   /** How many of them are worth running for work that only computes. */
   public int computeSegments() {
-    return Math.min(segments(), Runtime.getRuntime().availableProcessors());
+    return Math.min(segments(), services.granules().cores());
   }
 
   /**

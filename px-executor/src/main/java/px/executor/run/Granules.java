@@ -15,6 +15,29 @@ public interface Granules {
 
   int nodes();
 
+  /** How many threads can compute here at once, with the query's other nodes busy too. */
+  default int cores() {
+    return Runtime.getRuntime().availableProcessors();
+  }
+
+  /** For a query that has but one node. */
+  record All(int blocksPerGranule) implements Granules {
+    @Override
+    public boolean isMine(int relation, int granule) {
+      return true;
+    }
+
+    @Override
+    public int node() {
+      return 0;
+    }
+
+    @Override
+    public int nodes() {
+      return 1;
+    }
+  }
+
   /**
    * An idle node's offer to do a piece for another.
    *

@@ -77,8 +77,12 @@ public sealed interface Message {
       boolean prewarm)
       implements Message {}
 
-  /** A worker, as another one finds it. */
-  record Peer(String process, String host, int port, int ordinal) {}
+  /**
+   * A worker, as another one finds it.
+   *
+   * @param cores those that are its own during the query
+   */
+  record Peer(String process, String host, int port, int ordinal, int cores) {}
 
   record Ready(long run) implements Message {}
 

@@ -1,5 +1,6 @@
 package px.server.node;
 
+import java.util.List;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,7 +33,9 @@ public final class Node {
 
   private final String name;
   private final Link link;
-  private final Message.Peer peer;
+  private final String host;
+  private final int port;
+  private final int ordinal;
   private final Message.Limits limits;
   private volatile Message.Status status;
   private volatile ServerState server;
@@ -43,10 +46,12 @@ public final class Node {
   private long replayTarget;
   private long replayTargetAt;
 
-  Node(String name, Link link, Message.Peer peer, Message.Register offer, ServerState server) {
+  Node(String name, Link link, String host, int ordinal, Message.Register offer, ServerState server) {
     this.name = name;
     this.link = link;
-    this.peer = peer;
+    this.host = host;
+    this.port = offer.port();
+    this.ordinal = ordinal;
     this.limits = offer.limits();
     this.status = offer.status();
     this.server = server;
@@ -58,15 +63,33 @@ public final class Node {
 
   /** Fixed for the node's name while the coordinator runs; granules' homes depend on it. */
   public int ordinal() {
-    return peer.ordinal();
+    return ordinal;
   }
 
   public Link link() {
     return link;
   }
 
-  public Message.Peer peer() {
-    return peer;
+  /** Where the other workers reach its worker. */
+  public String host() {
+    return host;
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /**
+   * Its part in a query on these nodes. Those on the same cores divide them: more threads would
+   * only take turns, each with hash tables of its own to fill and merge.
+   */
+  public Message.Peer among(List<Node> nodes) {
+    Cpu cpu = status.cpu();
+    long others =
+        nodes.stream()
+            .filter(node -> !node.equals(this) && node.status.cpu().coreSet().equals(cpu.coreSet()))
+            .count();
+    return new Message.Peer(link.peer(), host, port, ordinal, cpu.coresAmong(1 + (int) others));
   }
 
   public Message.Limits limits() {

@@ -56,8 +56,7 @@ public final class NodeRegistry {
     earlier.ifPresent(node -> Thread.startVirtualThread(() -> node.link().close("it restarted")));
     Node namesake = everSeen.get(name);
     int ordinal = namesake != null ? namesake.ordinal() : name.equals(PRIMARY) ? 0 : ++lastOrdinal;
-    var peer = new Message.Peer(link.peer(), host, offer.port(), ordinal);
-    var node = new Node(name, link, peer, offer, server);
+    var node = new Node(name, link, host, ordinal, offer, server);
     everSeen.put(name, node);
     nodes =
         Stream.concat(nodes.stream().filter(other -> !other.name().equals(name)), Stream.of(node))
@@ -172,6 +171,6 @@ public final class NodeRegistry {
   }
 
   private static boolean isAt(Node node, String host, int port) {
-    return node.peer().host().equals(host) && node.peer().port() == port;
+    return node.host().equals(host) && node.port() == port;
   }
 }

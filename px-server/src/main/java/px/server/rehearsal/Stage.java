@@ -123,7 +123,7 @@ final class Stage {
     List<Type> types = root.outputs().stream().map(Column::type).toList();
     var rows = new AtomicLong();
     var motions = new Loopback();
-    var granules = new Everything();
+    var granules = new Granules.All(1);
     try (var memory =
             new Memory(
                 new MemoryPool(4 * MEMORY_BYTES),
@@ -180,17 +180,6 @@ final class Stage {
             throw new Unsupported("could not compute a constant: " + e.getMessage());
           }
         });
-  }
-
-  private record Everything(int blocksPerGranule, int node, int nodes) implements Granules {
-    Everything() {
-      this(1, 0, 1);
-    }
-
-    @Override
-    public boolean isMine(int relation, int granule) {
-      return true;
-    }
   }
 
   /** Runs the slice below a motion in place, and passes its rows through their wire form. */

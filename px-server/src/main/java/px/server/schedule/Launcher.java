@@ -122,7 +122,7 @@ record Launcher(
         id,
         plan,
         snapshot,
-        nodes.stream().map(Node::peer).toList(),
+        nodes.stream().map(node -> node.among(nodes)).toList(),
         settings.scanUnitSize(),
         site == Site.WORKERS && (settings.useCache() || job.isPrewarm()),
         settings.maxReplayWait().toMillis(),

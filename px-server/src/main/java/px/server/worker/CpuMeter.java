@@ -34,7 +34,7 @@ public final class CpuMeter {
   private long allTicks;
   private long ownNanos = system.getProcessCpuTime();
   private long sampledAt = System.nanoTime();
-  private volatile Cpu latest = new Cpu("", 1, 0, 0);
+  private volatile Cpu latest = new Cpu("", 1, 1, 0, 0);
 
   public Cpu latest() {
     return latest;
@@ -48,6 +48,7 @@ public final class CpuMeter {
   public synchronized Cpu sample(List<Integer> helpers) {
     double busy = linux ? sampleAllowedCores() : Math.max(0, system.getCpuLoad());
     int count = Runtime.getRuntime().availableProcessors();
+    int shared = Math.max(count, cores.cardinality());
     if (linux) {
       count = Math.min(count, cores.cardinality());
     }
@@ -57,7 +58,7 @@ public final class CpuMeter {
         (own - ownNanos + sampleHelpers(helpers)) / (double) Math.max(1, now - sampledAt) / count;
     ownNanos = own;
     sampledAt = now;
-    latest = new Cpu(machine + cores, count, busy, Math.min(1, ownShare));
+    latest = new Cpu(machine + cores, shared, count, busy, Math.min(1, ownShare));
     return latest;
   }
 

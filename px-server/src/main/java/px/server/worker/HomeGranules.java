@@ -21,6 +21,7 @@ final class HomeGranules implements Granules {
   private final Message.Start start;
   private final int[] ordinals;
   private final int self;
+  private final int cores;
   private final UnaryOperator<Message> coordinator;
   private final Map<Plan, Backlog<?>> backlogs = synchronizedMap(new IdentityHashMap<>());
   private final Map<Integer, Homes> homes = new ConcurrentHashMap<>();
@@ -31,6 +32,7 @@ final class HomeGranules implements Granules {
     this.ordinals =
         self < 0 ? new int[1] : start.peers().stream().mapToInt(Message.Peer::ordinal).toArray();
     this.self = Math.max(0, self);
+    this.cores = self < 0 ? Granules.super.cores() : start.peers().get(self).cores();
     this.coordinator = coordinator;
   }
 
@@ -52,6 +54,11 @@ final class HomeGranules implements Granules {
   @Override
   public int nodes() {
     return ordinals.length;
+  }
+
+  @Override
+  public int cores() {
+    return cores;
   }
 
   @Override

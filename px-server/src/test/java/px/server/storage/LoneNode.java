@@ -165,7 +165,7 @@ final class LoneNode implements AutoCloseable {
       try {
         Plan plan = rewrite.apply(withFiltersInScans(bound.root()));
         return new Started(
-            plan, snapshots.take(catalog, tables, null), new Alone(blocksPerGranule));
+            plan, snapshots.take(catalog, tables, null), new Granules.All(blocksPerGranule));
       } catch (StaleCatalog _) {
         Thread.yield();
       }
@@ -212,11 +212,10 @@ final class LoneNode implements AutoCloseable {
       Path spill = Path.of(System.getProperty("java.io.tmpdir"));
       var memory = new Memory(new MemoryPool(MEMORY_BYTES), MEMORY_BYTES, spill);
       tables = storage.open(reader, useCache, session, memory);
-      var alone = new Alone(blocksPerGranule);
       execution =
           new Execution(
               new SlicedPlan(new QueryPlan(plan, List.of()), List.of("node2"), 3, session),
-              new Execution.Services(tables, granules, tables.replica(), alone),
+              new Execution.Services(tables, granules, tables.replica(), new NoMotions()),
               memory);
     }
 
@@ -265,22 +264,7 @@ final class LoneNode implements AutoCloseable {
     }
   }
 
-  private record Alone(int blocksPerGranule) implements Granules, Exchanges {
-    @Override
-    public boolean isMine(int relation, int granule) {
-      return true;
-    }
-
-    @Override
-    public int node() {
-      return 0;
-    }
-
-    @Override
-    public int nodes() {
-      return 1;
-    }
-
+  private record NoMotions() implements Exchanges {
     @Override
     public Producer receive(Plan.Motion motion, List<KeyFilter> keyFilters, Execution execution) {
       throw new IllegalStateException("a lone node has no motions");
