@@ -12,6 +12,7 @@ import px.plan.SessionSettings;
  *
  * @param nodes the names of the nodes that take part
  * @param dop segments per node
+ * @param cores those of the node that has the fewest
  * @param blocks a relation's present size, by oid; negative if unknown
  * @param primaryCost the total cost of PostgreSQL's own plan; infinite if unknown
  */
@@ -20,8 +21,17 @@ public record Environment(
     Hints hints,
     List<String> nodes,
     int dop,
+    Cores cores,
     SessionSettings settings,
     Capabilities capabilities,
     CacheContents cache,
     IntToLongFunction blocks,
-    double primaryCost) {}
+    double primaryCost) {
+  /**
+   * What a node has to compute with.
+   *
+   * @param all what its server's own parallel workers would find
+   * @param own the query's part, within its dop and beside its other nodes on the same host
+   */
+  public record Cores(int all, int own) {}
+}

@@ -1,5 +1,6 @@
 package px.optimizer.replica;
 
+import px.optimizer.Environment;
 import com.google.common.base.Suppliers;
 import java.util.HashSet;
 import java.util.List;
@@ -34,10 +35,10 @@ public final class Offload {
   /** Offloading reads the table once now, and again to fill the cache. */
   private static final double REFILL_PREMIUM = 1.1;
 
-  /**
-   * What PostgreSQL's parallel workers gain on one server, and a little for the estimates' errors.
-   */
-  private static final double PARALLEL_GAIN = 1.7;
+  /** What each of PostgreSQL's parallel processes is worth, and how many it uses by default. */
+  private static final double PARALLEL_EFFICIENCY = 0.85;
+
+  private static final int PARALLEL_PROCESSES = 3;
 
   /** Few plans take PostgreSQL more work than this for each unit of their cost. */
   private static final double MOST_PER_COST_UNIT = 5 * PostgresCosts.COST_UNIT;
@@ -124,7 +125,7 @@ public final class Offload {
     return chosen.getFirst();
   }
 
-  /** The time of a {@link WholeQuery}. */
+  /** The time of a {@link WholeQuery}, on the scale of a divided one's time on a node. */
   private double wholeCost(List<Plan.Scan> scans) {
     double work = plans.stream().mapToDouble(plan -> PostgresCosts.ofAll(plan, estimator)).sum();
     double cost = planning.environment().primaryCost();
@@ -134,9 +135,9 @@ public final class Offload {
       work = Math.min(work, cost * MOST_PER_COST_UNIT);
     }
     double sending = PostgresCosts.sending(estimator.rows(root), root.outputs().size());
-    return 2 * PostgresCosts.STATEMENTS
-        + work / Math.min(planning.nodes() * PARALLEL_GAIN / 2, PARALLEL_GAIN)
-        + sending;
+    Environment.Cores cores = planning.environment().cores();
+    double gain = PARALLEL_EFFICIENCY * Math.min(cores.all(), PARALLEL_PROCESSES) / cores.own();
+    return 2 * PostgresCosts.STATEMENTS + work / gain + sending;
   }
 
   /** Whether hints ask for joins or motions, which a whole query would not have. */

@@ -84,12 +84,13 @@ public final class Node {
    * only take turns, each with hash tables of its own to fill and merge.
    */
   public Message.Peer among(List<Node> nodes) {
-    Cpu cpu = status.cpu();
-    long others =
-        nodes.stream()
-            .filter(node -> !node.equals(this) && node.status.cpu().coreSet().equals(cpu.coreSet()))
-            .count();
-    return new Message.Peer(link.peer(), host, port, ordinal, cpu.coresAmong(1 + (int) others));
+    long others = nodes.stream().filter(node -> !node.equals(this) && sharesCores(node)).count();
+    int cores = status.cpu().coresAmong(1 + (int) others);
+    return new Message.Peer(link.peer(), host, port, ordinal, cores);
+  }
+
+  boolean sharesCores(Node other) {
+    return status.cpu().coreSet().equals(other.status.cpu().coreSet());
   }
 
   public Message.Limits limits() {

@@ -131,6 +131,12 @@ public final class NodeRegistry {
     return nodes.stream().anyMatch(node -> !node.server().primary());
   }
 
+  /** Known only if the primary has a worker. */
+  public boolean sharesCoresWithPrimary(String name) {
+    Node node = lastKnown(name);
+    return nodes.stream().anyMatch(other -> other.server().primary() && other.sharesCores(node));
+  }
+
   public long lagBytes(Node node) {
     ServerState server = node.server();
     return server.primary() ? 0 : Math.max(0, primaryPosition.getAsLong() - server.replayed());

@@ -108,6 +108,7 @@ final class Stage {
             Hints.NONE,
             NODES,
             SEGMENTS,
+            new Environment.Cores(SEGMENTS, SEGMENTS),
             settings,
             new EngineCapabilities(),
             CacheContents.WARM,

@@ -243,13 +243,14 @@ final class Planner {
             hints,
             placement.nodes(),
             placement.dop(),
+            engine.scheduler().cores(placement),
             probe.settings().ofValues(),
             engine.capabilities(),
             engine.scheduler().cached(request, placement, held),
             oid -> blocks.getOrDefault(oid, -1),
             probe.cost());
     return bound.optimized(
-        List.of(hints, placement, environment.settings(), cacheState, blocks, probe.cost()),
+        List.of(hints, placement, environment.cores(), environment.settings(), cacheState, blocks, probe.cost()),
         () -> Optimizer.optimize(bound.query().plan(), bound.query().columns(), environment));
   }
 

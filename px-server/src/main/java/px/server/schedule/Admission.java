@@ -86,6 +86,7 @@ final class Admission {
 
   private final Map<String, Integer> inUse = new HashMap<>();
   private final List<Ticket> queue = new ArrayList<>();
+  private long nextGivingUp = System.nanoTime();
 
   synchronized int inUse(String node) {
     return inUse.getOrDefault(node, 0);
@@ -118,17 +119,38 @@ final class Admission {
         "over px max workers, already %d workers, max %d workers".formatted(inUse(full), limit));
   }
 
-  /** Joins the queue, which is first in, first out among the queries that want the same node. */
-  synchronized Ticket enqueue(Map<String, Integer> limits, int dop, Duration patience) {
+  /**
+   * Joins the queue, which is first in, first out among the queries that want the same node.
+   *
+   * @param spacing if it gives up, for how long no other may, while more than one waits
+   */
+  synchronized Ticket enqueue(
+      Map<String, Integer> limits, int dop, Duration patience, Duration spacing) {
     var ticket = new Ticket(limits, dop);
     queue.add(ticket);
     admitWaiting();
     if (!ticket.granted.isDone()) {
-      var late = new Unsupported("no workers came free within polar_px_max_queuing_time");
-      CompletableFuture.delayedExecutor(patience.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
-          .execute(() -> ticket.withdraw(late));
+      giveUpAfter(patience.toNanos(), ticket, spacing);
     }
     return ticket;
+  }
+
+  private void giveUpAfter(long nanos, Ticket ticket, Duration spacing) {
+    CompletableFuture.delayedExecutor(nanos, TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(() -> giveUp(ticket, spacing));
+  }
+
+  private synchronized void giveUp(Ticket ticket, Duration spacing) {
+    if (!queue.contains(ticket)) {
+      return;
+    }
+    long now = System.nanoTime();
+    if (spacing.isPositive() && queue.size() > 1 && nextGivingUp - now > 0) {
+      giveUpAfter(nextGivingUp - now, ticket, spacing);
+    } else {
+      nextGivingUp = spacing.isPositive() ? now + spacing.toNanos() : nextGivingUp;
+      ticket.withdraw(new Unsupported("no workers came free within polar_px_max_queuing_time"));
+    }
   }
 
   private void admitWaiting() {

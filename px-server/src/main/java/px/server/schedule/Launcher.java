@@ -1,5 +1,7 @@
 package px.server.schedule;
 
+import px.optimizer.cost.PostgresCosts;
+import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
 import java.util.LinkedHashMap;
@@ -34,6 +36,10 @@ record Launcher(
     Dispatcher dispatcher,
     Endpoint endpoint,
     Engine engine) {
+  /** Of one core, by PostgreSQL's estimates. */
+  private static final double PRIMARY_SHARE = 0.2;
+
+  private static final Duration LONGEST_SPACING = Duration.ofSeconds(10);
 
   /** Throws the limit's error, or {@link Unsupported}, unless the policy is to queue. */
   Admission.Ticket admit(Job job, SlicedPlan plan) {
@@ -52,10 +58,22 @@ record Launcher(
       limits.put(name, Placer.limit(settings, cores, otherCpu));
     }
     if (settings.workersPolicy() == WorkersPolicy.AUTO) {
-      return admission.enqueue(limits, plan.dop(), settings.maxQueuingTime());
+      return admission.enqueue(limits, plan.dop(), settings.maxQueuingTime(), spacing(job, plan));
     }
     boolean cheap = !settings.forced() && job.request().cost() < settings.minPgPlanCost();
     return admission.take(limits, plan.dop(), cheap && !job.isPrewarm());
+  }
+
+  /**
+   * A primary on the nodes' own cores is no way out of the queue: it takes many times the CPU for a
+   * query, which slows the queue and sends it yet more. So it gets them one at a time.
+   */
+  private Duration spacing(Job job, SlicedPlan plan) {
+    if (plan.nodes().stream().noneMatch(registry::sharesCoresWithPrimary)) {
+      return Duration.ZERO;
+    }
+    double nanos = job.request().cost() * PostgresCosts.COST_UNIT / PRIMARY_SHARE;
+    return Duration.ofNanos((long) Math.min(nanos, (double) LONGEST_SPACING.toNanos()));
   }
 
   /** A query that was admitted once does not get the limit's error because a node failed. */

@@ -1,5 +1,6 @@
 package px.server.schedule;
 
+import px.optimizer.Environment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,6 +95,17 @@ public final class Scheduler implements AutoCloseable {
         !registry.hasReplicas(),
         request.cost(),
         node -> CachedShares.of(registry.lastKnown(node), snapshot.snapshot()));
+  }
+
+  public Environment.Cores cores(Placement placement) {
+    List<Node> nodes = placement.nodes().stream().map(registry::lastKnown).toList();
+    int all = Integer.MAX_VALUE;
+    int own = placement.dop();
+    for (Node node : nodes) {
+      all = Math.min(all, node.status().cpu().cores());
+      own = Math.min(own, node.among(nodes).cores());
+    }
+    return new Environment.Cores(all, own);
   }
 
   /** What those nodes hold, for the optimizer. */

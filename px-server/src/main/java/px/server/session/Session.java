@@ -1,5 +1,7 @@
 package px.server.session;
 
+import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.netty.buffer.ByteBuf;
@@ -30,12 +32,19 @@ import px.server.wire.Request;
  * client --- Requests ---------------------> backend     Each side is read only
  *               | stops at a message, waits                while the other can be
  *               v until the Pipeline is empty              written to.
- *             Turn (a virtual thread) <----> backend
+ *             Turn (on its own thread) <---> backend
  * client <-- replies, followed in Pipeline -- backend
  * </pre>
  */
 final class Session implements SessionHandle {
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+  /**
+   * A turn plans and encodes rows for long stretches, in which nothing could preempt a virtual
+   * thread; and each of its round trips would pass through two more threads.
+   */
+  private static final Executor TURNS =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("px-turn-", 1).daemon().factory());
 
   private final Peer client;
   private final Peer backend;
@@ -270,7 +279,7 @@ final class Session implements SessionHandle {
     var started = new Turn(client, backend, state);
     turn = started;
     client.inbound().emit();
-    Thread.startVirtualThread(
+    TURNS.execute(
         () -> {
           Turn.Result result = null;
           try {

@@ -31,7 +31,7 @@ import px.server.wire.Report;
 import px.server.wire.Request;
 
 /**
- * px's turn on a session. The relay pauses with the backend idle, and a task on a virtual thread
+ * px's turn on a session. The relay pauses with the backend idle, and a task on another thread
  * talks to both ends in plain blocking code. Replies come here instead of going to the client.
  *
  * <p>A task's requests end in Flush, never Sync, so they join the client's transaction, even an

@@ -74,6 +74,7 @@ final class Planner implements AutoCloseable {
             : Hints.NONE,
         IntStream.range(0, setting.nodes()).mapToObj(node -> "node" + (node + 2)).toList(),
         3,
+        new Environment.Cores(2, setting.nodes() == 1 ? 2 : 1),
         settings,
         new EngineCapabilities(),
         setting.cache(),

@@ -38,10 +38,10 @@ class AdmissionTest {
 
   @Test
   void aSmallQueryDoesNotOvertakeALargeOneOnTheSameNode() {
-    Admission.Ticket running = admission.enqueue(A, 2, FOREVER);
-    Admission.Ticket large = admission.enqueue(A, 4, FOREVER);
-    Admission.Ticket small = admission.enqueue(A, 1, FOREVER);
-    assertThat(admission.enqueue(Map.of("b", 4), 1, FOREVER).granted()).isDone();
+    Admission.Ticket running = admission.enqueue(A, 2, FOREVER, Duration.ZERO);
+    Admission.Ticket large = admission.enqueue(A, 4, FOREVER, Duration.ZERO);
+    Admission.Ticket small = admission.enqueue(A, 1, FOREVER, Duration.ZERO);
+    assertThat(admission.enqueue(Map.of("b", 4), 1, FOREVER, Duration.ZERO).granted()).isDone();
     assertThat(small.granted()).isNotDone();
 
     running.release("a");
@@ -54,13 +54,28 @@ class AdmissionTest {
   @Test
   void aQueryThatTiresOfQueuingMakesWayAndGoesToThePrimary() {
     admission.take(A, 2, false);
-    Admission.Ticket large = admission.enqueue(A, 4, Duration.ofMillis(10));
-    Admission.Ticket small = admission.enqueue(A, 1, FOREVER);
+    Admission.Ticket large = admission.enqueue(A, 4, Duration.ofMillis(10), Duration.ZERO);
+    Admission.Ticket small = admission.enqueue(A, 1, FOREVER, Duration.ZERO);
     assertThatThrownBy(large.granted()::join)
         .hasCauseInstanceOf(Unsupported.class)
         .hasMessageContaining("polar_px_max_queuing_time");
     small.granted().join();
     assertThat(admission.inUse("a")).isEqualTo(3);
     assertThat(admission.queued()).isZero();
+  }
+
+  @Test
+  void aCrowdReachesAPrimaryOnTheSameCoresOneAtATime() {
+    Admission.Ticket running = admission.take(A, 4, false);
+    Admission.Ticket first = admission.enqueue(A, 4, Duration.ZERO, FOREVER);
+    assertThatThrownBy(first.granted()::join).hasCauseInstanceOf(Unsupported.class);
+
+    Admission.Ticket patient = admission.enqueue(A, 1, FOREVER, FOREVER);
+    Admission.Ticket heldBack = admission.enqueue(A, 1, Duration.ZERO, FOREVER);
+    Admission.Ticket elsewhere = admission.enqueue(A, 1, Duration.ofMillis(20), Duration.ZERO);
+    assertThatThrownBy(elsewhere.granted()::join).hasCauseInstanceOf(Unsupported.class);
+    running.release("a");
+    assertThat(patient.granted()).isCompleted();
+    assertThat(heldBack.granted()).isCompleted();
   }
 }
