@@ -176,13 +176,14 @@ public final class Bench {
   int scaling(
       @Mixin Common common,
       @Mixin LocalNodes cluster,
-      @Option(names = "--cache-off", description = "TPC-H's queries, read from the replicas.")
-          boolean cacheOff,
+      @Option(names = "--cache-off", description = "Read from the replicas.") boolean cacheOff,
+      @Option(names = "--tpch", description = "TPC-H's queries, which are long only then.")
+          boolean tpch,
       @Option(names = "--straggler", description = "Another process shares the second core.")
           boolean straggler)
       throws Exception {
     Run run = prepare(common);
-    if (!cacheOff) {
+    if (!tpch) {
       run = run.with(chosen(common, Scaling.LONG_WHEN_WARM));
     }
     new Scaling(run, cluster.pin(), straggler).measure(!cacheOff);

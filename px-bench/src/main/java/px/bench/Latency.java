@@ -48,6 +48,8 @@ final class Latency {
     run.report().table("query", "px ms", "PostgreSQL ms", "added ms", "px / PostgreSQL", "route");
     try (JdbcClient px = run.target().px();
         JdbcClient postgres = run.target().postgres(false)) {
+      // To give a reason each time, px would have to probe even the shapes that it knows.
+      px.execute("RESET polar_px_optimizer_trace_fallback");
       px.execute("SELECT polar_px_prewarm()");
       for (Case each : CASES) {
         Samples own = new Samples();

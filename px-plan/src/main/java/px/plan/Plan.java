@@ -207,6 +207,9 @@ public sealed interface Plan {
    *     keys, and need not send rows that have none of them
    */
   record Motion(Plan input, int slice, Site from, Route route, boolean filtered) implements Plan {
+    /** Of a filter; more would take longer to send than they are likely to save. */
+    public static final int MOST_KEYS = 1 << 20;
+
     @Override
     public List<Column> outputs() {
       return input.outputs();

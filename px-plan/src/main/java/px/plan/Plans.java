@@ -204,4 +204,9 @@ public final class Plans {
     }
     return Collections.unmodifiableList(mapped);
   }
+
+  /** The first operator from the top that is not a projection. */
+  public static Plan withoutProjections(Plan plan) {
+    return plan instanceof Plan.Project project ? withoutProjections(project.input()) : plan;
+  }
 }

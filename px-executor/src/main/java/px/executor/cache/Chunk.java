@@ -1,5 +1,6 @@
 package px.executor.cache;
 
+import static java.util.Objects.requireNonNull;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Heap;
@@ -128,7 +129,7 @@ public final class Chunk implements StoredColumn {
 
   /** Notes that a scan would have been quicker with an index. */
   public void wantIndex() {
-    indexWanted = index == null && words != null && KeyIndex.suits(words, size);
+    indexWanted = index == null && suitsIndex();
   }
 
   /** Whether another form, which takes more memory, would serve its scans better. */
@@ -138,9 +139,11 @@ public final class Chunk implements StoredColumn {
 
   /** The same values with an index, if one suits them. */
   public Chunk indexed() {
-    return words != null && dictionary == null && KeyIndex.suits(words, size)
-        ? new Chunk(this, new KeyIndex(words, size))
-        : this;
+    return suitsIndex() ? new Chunk(this, new KeyIndex(requireNonNull(words), size)) : this;
+  }
+
+  private boolean suitsIndex() {
+    return words != null && dictionary == null && KeyIndex.suits(words, size);
   }
 
   public boolean hasNulls() {

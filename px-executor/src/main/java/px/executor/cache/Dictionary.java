@@ -1,5 +1,6 @@
 package px.executor.cache;
 
+import px.executor.vector.StringSort;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.nio.ByteBuffer;
@@ -58,7 +59,7 @@ final class Dictionary {
     long hash = Hashes.ofBytes(source.bytes(), source.start(code), source.end(code));
     int slot = (int) Hashes.mix(hash) & (slots.length - 1);
     for (; slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
-      if (compare(firstCodes[slots[slot] - 1], code) == 0) {
+      if (source.sameBytes(firstCodes[slots[slot] - 1], source, code)) {
         return slots[slot] - 1;
       }
     }
@@ -70,19 +71,12 @@ final class Dictionary {
     return size - 1;
   }
 
-  private int compare(int left, int right) {
-    byte[] bytes = source.bytes();
-    return Arrays.compareUnsigned(
-        bytes, source.start(left), source.end(left), bytes, source.start(right), source.end(right));
-  }
-
   private Heap sort(Kind kind, long[] codes, int count) {
-    int[] order =
-        IntStream.range(0, size)
-            .boxed()
-            .sorted((a, b) -> compare(firstCodes[a], firstCodes[b]))
-            .mapToInt(Integer::intValue)
-            .toArray();
+    var distinct = new Vector(Kind.BYTEA, size);
+    distinct.setHeap(source);
+    Arrays.setAll(distinct.words(), entry -> firstCodes[entry]);
+    int[] order = IntStream.range(0, size).toArray();
+    StringSort.sort(distinct, order, new boolean[size]);
     int[] places = new int[size + 1];
     int[] offsets = new int[size + 1];
     for (int place = 0; place < size; place++) {

@@ -30,9 +30,6 @@ import px.plan.value.ValueBuffer;
  * </pre>
  */
 final class WantedKeys {
-  /** More would take longer to send than they are likely to save. */
-  private static final int MOST_KEYS = 1 << 20;
-
   private static final byte[] NO_ROWS = {0};
 
   private final List<Column> columns;
@@ -53,7 +50,7 @@ final class WantedKeys {
       Column column = columns.get(channel);
       Optional<KeyFilter> tightest =
           filters.stream()
-              .filter(filter -> filter.column().equals(column) && filter.count() <= MOST_KEYS)
+              .filter(filter -> filter.column().equals(column) && filter.count() <= Plan.Motion.MOST_KEYS)
               .min(Comparator.comparingInt(KeyFilter::count));
       if (tightest.isPresent()) {
         byte[] keys =
@@ -64,7 +61,7 @@ final class WantedKeys {
         parcel.put(keys);
       }
     }
-    sendOnce(Arrays.copyOf(parcel.array(), parcel.length()));
+    sendOnce(parcel.toByteArray());
   }
 
   /** Does nothing after {@link #tell}. */

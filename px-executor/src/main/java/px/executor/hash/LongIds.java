@@ -1,5 +1,6 @@
 package px.executor.hash;
 
+import px.executor.vector.Bounds;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Vector;
@@ -48,18 +49,10 @@ public final class LongIds {
   public Vector keys(Kind kind) {
     var all = new Vector(kind, size);
     System.arraycopy(keys, 0, all.words(), 0, size);
-    long min = Long.MAX_VALUE;
-    long max = Long.MIN_VALUE;
-    for (int id = 0; id < size; id++) {
-      if (id != nullId) {
-        min = Math.min(min, keys[id]);
-        max = Math.max(max, keys[id]);
-      }
-    }
-    all.setBounds(min <= max ? min : 0, min <= max ? max : 0);
     if (nullId >= 0) {
       all.setNull(nullId);
     }
+    Bounds.measure(all, size).setOn(all);
     return all;
   }
 

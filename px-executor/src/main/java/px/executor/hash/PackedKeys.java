@@ -1,5 +1,6 @@
 package px.executor.hash;
 
+import px.executor.vector.Bounds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -129,20 +130,14 @@ final class PackedKeys implements KeyIds {
     @Override
     public Vector unpack(long[] words, int shift) {
       var column = new Vector(kind, words.length);
-      long min = Long.MAX_VALUE;
-      long max = Long.MIN_VALUE;
       for (int id = 0; id < words.length; id++) {
         long code = (words[id] >>> shift) & ((1L << bits) - 1);
-        long word = base + code - 1;
-        column.words()[id] = word;
+        column.words()[id] = base + code - 1;
         if (code == 0) {
           column.setNull(id);
-        } else {
-          min = Math.min(min, word);
-          max = Math.max(max, word);
         }
       }
-      column.setBounds(min <= max ? min : 0, min <= max ? max : 0);
+      Bounds.measure(column, words.length).setOn(column);
       return column;
     }
   }

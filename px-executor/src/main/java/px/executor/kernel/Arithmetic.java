@@ -1,5 +1,6 @@
 package px.executor.kernel;
 
+import px.executor.vector.Bounds;
 import px.executor.vector.Decimals;
 import px.executor.vector.Vector;
 import px.plan.Kind;

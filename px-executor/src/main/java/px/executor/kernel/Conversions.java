@@ -3,6 +3,7 @@ package px.executor.kernel;
 import static px.executor.kernel.RowKernels.toBytes;
 import static px.executor.kernel.RowKernels.toWord;
 
+import px.executor.vector.Bounds;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import px.executor.output.TextWriters;

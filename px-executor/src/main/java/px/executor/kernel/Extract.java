@@ -4,6 +4,7 @@ import static px.plan.value.Calendar.DAY;
 import static px.plan.value.Calendar.SECOND;
 import static px.plan.value.Calendar.UNIX_EPOCH_DAYS;
 
+import px.executor.vector.Bounds;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

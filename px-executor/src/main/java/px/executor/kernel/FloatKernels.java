@@ -4,6 +4,7 @@ import static px.executor.kernel.RowKernels.bits;
 import static px.executor.kernel.RowKernels.ofDouble;
 import static px.executor.kernel.RowKernels.ofWord;
 
+import px.executor.vector.Bounds;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 import px.plan.value.Errors;

@@ -3,6 +3,7 @@ package px.executor.kernel;
 import static px.executor.kernel.RowKernels.ofWord;
 import static px.executor.kernel.RowKernels.ofWords;
 
+import px.executor.vector.Bounds;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

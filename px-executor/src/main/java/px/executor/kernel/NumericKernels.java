@@ -4,6 +4,7 @@ import static px.executor.kernel.RowKernels.bits;
 import static px.executor.kernel.RowKernels.toNumeric;
 import static px.executor.kernel.RowKernels.toWord;
 
+import px.executor.vector.Bounds;
 import java.math.RoundingMode;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;

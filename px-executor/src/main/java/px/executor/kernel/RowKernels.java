@@ -1,5 +1,6 @@
 package px.executor.kernel;
 
+import px.executor.vector.Bounds;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;

@@ -165,21 +165,12 @@ public final class VectorBuilder {
   }
 
   private void extendBounds(Vector source, int count) {
-    long min = source.min();
-    long max = source.max();
-    if (min == Long.MIN_VALUE || max == Long.MAX_VALUE) {
-      min = Long.MAX_VALUE;
-      max = Long.MIN_VALUE;
-      long[] words = source.words();
-      for (int row = 0; row < count; row++) {
-        if (!source.isNull(row)) {
-          min = Math.min(min, words[row]);
-          max = Math.max(max, words[row]);
-        }
-      }
+    var bounds = new Bounds(source.min(), source.max());
+    if (!bounds.isKnown()) {
+      bounds = Bounds.find(source, count);
     }
-    if (min <= max) {
-      include(min, max);
+    if (bounds.min() <= bounds.max()) {
+      include(bounds.min(), bounds.max());
     }
   }
 

@@ -21,7 +21,6 @@ import px.plan.Plans;
 /** The ways to bring the two sides of a join together. */
 final class JoinPlacement {
   private static final double LEAST_REPEATS = 4;
-  private static final double MOST_SHARED_KEYS = 1e6;
 
   private final Planning planning;
   private final Motions motions;
@@ -109,7 +108,7 @@ final class JoinPlacement {
     if (motions.isSingleNode()
         || join.kind().keepsUnmatchedLeft()
         || share >= 1
-        || keys > MOST_SHARED_KEYS) {
+        || keys > Plan.Motion.MOST_KEYS) {
       return List.of();
     }
     List<Placed> ways = new ArrayList<>();

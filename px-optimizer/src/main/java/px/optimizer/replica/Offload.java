@@ -112,7 +112,7 @@ public final class Offload {
     if (reading >= QUICK_FILL && divided > wholeCost(scans) && !isSteered()) {
       Plan whole =
           WholeQuery.of(
-              root, planning, stopsEarly(withoutProjections(root)) ? List.of() : warms(scans));
+              root, planning, stopsEarly(Plans.withoutProjections(root)) ? List.of() : warms(scans));
       if (whole != null) {
         return whole;
       }
@@ -148,13 +148,9 @@ public final class Offload {
 
   /** Whether it is a limit that a scan meets with its first rows, in whatever order they lie. */
   private static boolean streams(Plan plan, Estimator estimator) {
-    return withoutProjections(plan) instanceof Plan.Limit(Plan.Scan scan, long offset, long count)
+    return Plans.withoutProjections(plan) instanceof Plan.Limit(Plan.Scan scan, long offset, long count)
         && count <= FEW_ROWS - offset
         && estimator.shareOf(scan, scan.filter()) > 1 - EARLY;
-  }
-
-  private static Plan withoutProjections(Plan plan) {
-    return plan instanceof Plan.Project project ? withoutProjections(project.input()) : plan;
   }
 
   /** The share of its input that an operator needs. */

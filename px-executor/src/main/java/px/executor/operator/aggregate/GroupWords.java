@@ -1,5 +1,6 @@
 package px.executor.operator.aggregate;
 
+import px.executor.vector.Bounds;
 import java.util.Arrays;
 import px.executor.vector.Vector;
 import px.plan.Kind;
@@ -53,18 +54,13 @@ final class GroupWords {
 
   /** The words with their bounds, and NULL for groups never seen unless the initial word stands. */
   Vector results(int groupCount, boolean nullIfUnseen) {
-    long[] words = words(groupCount);
-    long min = Long.MAX_VALUE;
-    long max = Long.MIN_VALUE;
-    for (int group = 0; group < groupCount; group++) {
-      if (nullIfUnseen && !seen[group]) {
+    var _ = words(groupCount);
+    for (int group = firstUnseen; nullIfUnseen && group < groupCount; group++) {
+      if (!seen[group]) {
         state.setNull(group);
-      } else {
-        min = Math.min(min, words[group]);
-        max = Math.max(max, words[group]);
       }
     }
-    state.setBounds(min <= max ? min : 0, min <= max ? max : 0);
+    Bounds.measure(state, groupCount).setOn(state);
     return state;
   }
 

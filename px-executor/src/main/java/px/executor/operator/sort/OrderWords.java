@@ -1,16 +1,11 @@
 package px.executor.operator.sort;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import px.executor.run.Replica;
-import px.executor.vector.Heap;
+import px.executor.vector.StringSort;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.plan.Kind;
@@ -19,10 +14,6 @@ import px.plan.value.Numeric;
 
 /** Turns values of any type into words that order as they do. A NULL's word means nothing. */
 final class OrderWords {
-  private static final int CHUNK_BYTES = 7;
-  private static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
-
   private OrderWords() {}
 
   /** It may overwrite the vector's words. */
@@ -60,7 +51,7 @@ final class OrderWords {
     } else if (values.kind() == Kind.INTERVAL) {
       sortByComparing(rows, (a, b) -> Values.compare(values, a, values, b), sameAsPrevious);
     } else {
-      sortStrings(values, rows, sameAsPrevious);
+      StringSort.sort(values, rows, sameAsPrevious);
     }
     long rank = 0;
     for (int at = 0; at < rows.length; at++) {
@@ -76,42 +67,5 @@ final class OrderWords {
       rows[at] = sorted.get(at);
       sameAsPrevious[at] = at > 0 && order.compare(rows[at - 1], rows[at]) == 0;
     }
-  }
-
-  /** Strings that agree in their first {@code depth} bytes. */
-  private record Run(int from, int to, int depth) {}
-
-  private static void sortStrings(Vector values, int[] rows, boolean[] sameAsPrevious) {
-    long[] chunks = new long[rows.length];
-    var radix = new RadixSort(chunks, rows);
-    Deque<Run> runs = new ArrayDeque<>(List.of(new Run(0, rows.length, 0)));
-    while (!runs.isEmpty()) {
-      Run run = runs.pop();
-      for (int at = run.from; at < run.to; at++) {
-        chunks[at] = chunk(values, values.code(rows[at]), run.depth);
-      }
-      radix.sort(run.from, run.to);
-      int start = run.from;
-      for (int end = start + 1; end <= run.to; end++) {
-        if (end < run.to && chunks[end] == chunks[start]) {
-          continue;
-        }
-        if (end - start > 1 && (chunks[start] & 0xff) > CHUNK_BYTES) {
-          runs.push(new Run(start, end, run.depth + CHUNK_BYTES));
-        } else {
-          Arrays.fill(sameAsPrevious, start + 1, end, true);
-        }
-        start = end;
-      }
-    }
-  }
-
-  /** Seven bytes of a string, then how many it has left, up to eight. */
-  private static long chunk(Vector values, int code, int depth) {
-    Heap heap = values.heap();
-    int at = heap.start(code) + depth;
-    int left = Math.min(CHUNK_BYTES + 1, Values.significantEnd(values.kind(), heap, code) - at);
-    long bytes = (long) WORD.get(heap.bytes(), at) & ~(-1L >>> (8 * Math.min(left, CHUNK_BYTES)));
-    return (bytes | left) ^ Long.MIN_VALUE;
   }
 }

@@ -1,5 +1,6 @@
 package px.executor.operator.sort;
 
+import px.executor.vector.RadixSort;
 import java.util.List;
 import java.util.stream.IntStream;
 import px.executor.replica.Inputs;

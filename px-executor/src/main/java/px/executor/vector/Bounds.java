@@ -1,16 +1,15 @@
-package px.executor.kernel;
+package px.executor.vector;
 
-import px.executor.vector.Vector;
 import px.plan.Kind;
 import px.plan.value.Calendar;
 
 /** A range of words. Arithmetic on ranges gives {@link #ANY} where it could overflow. */
 public record Bounds(long min, long max) {
-  static final Bounds ANY = new Bounds(Long.MIN_VALUE, Long.MAX_VALUE);
+  public static final Bounds ANY = new Bounds(Long.MIN_VALUE, Long.MAX_VALUE);
 
-  static final Bounds FINITE_DATES = new Bounds(Calendar.MIN_DATE, Calendar.END_DATE - 1);
+  public static final Bounds FINITE_DATES = new Bounds(Calendar.MIN_DATE, Calendar.END_DATE - 1);
 
-  static Bounds of(Kind kind) {
+  public static Bounds of(Kind kind) {
     return switch (kind) {
       case BOOL -> new Bounds(0, 1);
       case INT2 -> new Bounds(Short.MIN_VALUE, Short.MAX_VALUE);
@@ -27,21 +26,27 @@ public record Bounds(long min, long max) {
     return new Bounds(min, max);
   }
 
-  /** Of the values in the first rows. */
-  static Bounds measure(Vector vector, int count) {
+  /** Of the values in the first rows; 0 to 0 if all are NULL. */
+  public static Bounds measure(Vector vector, int count) {
+    Bounds found = find(vector, count);
+    return found.min <= found.max ? found : new Bounds(0, 0);
+  }
+
+  /** The same, with a minimum above the maximum if all are NULL. */
+  static Bounds find(Vector vector, int count) {
     long[] words = vector.words();
     boolean[] nulls = vector.nulls();
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
     for (int row = 0; row < count; row++) {
       long word = words[row];
-      // Soon rarely true, so the branch is cheaper than a minimum and a maximum.
+      // Soon rarely true, or always, so the branch is cheaper than a minimum and a maximum.
       if ((word < min || word > max) && (nulls == null || !nulls[row])) {
         min = Math.min(min, word);
         max = Math.max(max, word);
       }
     }
-    return min <= max ? new Bounds(min, max) : new Bounds(0, 0);
+    return new Bounds(min, max);
   }
 
   /** Whether each of the first rows can be multiplied by the factor. */
@@ -51,20 +56,20 @@ public record Bounds(long min, long max) {
         || measure(vector, count).times(factor).isKnown();
   }
 
-  boolean isKnown() {
+  public boolean isKnown() {
     return min != Long.MIN_VALUE && max != Long.MAX_VALUE;
   }
 
-  boolean isConstant() {
+  public boolean isConstant() {
     return min == max;
   }
 
-  boolean contains(long word) {
+  public boolean contains(long word) {
     return word >= min && word <= max;
   }
 
   /** Whether it is known, and lies inside the other. */
-  boolean isWithin(Bounds other) {
+  public boolean isWithin(Bounds other) {
     return isKnown() && min >= other.min && max <= other.max;
   }
 
@@ -72,7 +77,7 @@ public record Bounds(long min, long max) {
     return times(new Bounds(factor, factor));
   }
 
-  Bounds times(Bounds other) {
+  public Bounds times(Bounds other) {
     long a = product(min, other.min);
     long b = product(min, other.max);
     long c = product(max, other.min);
@@ -81,11 +86,11 @@ public record Bounds(long min, long max) {
         Math.min(Math.min(a, b), Math.min(c, d)), Math.max(Math.max(a, b), Math.max(c, d)));
   }
 
-  Bounds plus(Bounds other) {
+  public Bounds plus(Bounds other) {
     return isKnown() && other.isKnown() ? checked(sum(min, other.min), sum(max, other.max)) : ANY;
   }
 
-  void setOn(Vector vector) {
+  public void setOn(Vector vector) {
     vector.setBounds(min, max);
   }
 

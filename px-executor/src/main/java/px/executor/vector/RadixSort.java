@@ -1,7 +1,7 @@
-package px.executor.operator.sort;
+package px.executor.vector;
 
 /** Sorts runs of words, stably, and moves a row number along with each. */
-final class RadixSort {
+public final class RadixSort {
   private static final int INSERTION_LIMIT = 40;
   private static final int MAX_DIGIT_BITS = 11;
 
@@ -10,14 +10,14 @@ final class RadixSort {
   private final long[] spareWords;
   private final int[] spareRows;
 
-  RadixSort(long[] words, int[] rows) {
+  public RadixSort(long[] words, int[] rows) {
     this.words = words;
     this.rows = rows;
     this.spareWords = new long[words.length];
     this.spareRows = new int[words.length];
   }
 
-  void sort(int from, int to) {
+  public void sort(int from, int to) {
     if (to - from <= INSERTION_LIMIT) {
       insertionSort(from, to);
       return;
