@@ -6,6 +6,7 @@ import px.optimizer.aggregate.DistinctAggregates;
 import px.optimizer.aggregate.MergeAggregates;
 import px.optimizer.aggregate.PreaggregateShared;
 import px.optimizer.aggregate.SplitAverages;
+import px.optimizer.aggregate.SplitStatistics;
 import px.optimizer.analysis.RoundedFloats;
 import px.optimizer.decorrelate.Decorrelate;
 import px.optimizer.distribute.Placement;
@@ -60,7 +61,8 @@ public final class Optimizer {
           eachPlan(GroupBeforeJoin::apply),
           eachPlan(ReplicaExpressions::apply),
           PruneColumns::finish,
-          Offload::apply);
+          Offload::apply,
+          eachPlan(SplitStatistics::apply));
 
   /** Rewrites the root, and the shared plans in place. */
   private interface Pass {

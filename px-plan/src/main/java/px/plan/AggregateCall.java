@@ -42,6 +42,8 @@ public record AggregateCall(
     MAX,
     /** Some value of the group that is not NULL, if it has one. */
     ANY_VALUE,
+    /** Of one float or two, or of other moments: what their statistics follow from, as bytes. */
+    MOMENTS,
     /** Runs in one stage: in the engine if it knows the routine, otherwise as Replica SQL. */
     OTHER
   }

@@ -21,7 +21,8 @@ public record QueryPlan(Plan root, List<Shared> shared) {
 
   /** Whether a limit keeps the result so short that it is held back until it is whole. */
   public boolean isShort() {
-    return Plans.withoutProjections(root) instanceof Plan.Limit limit && limit.count() <= SHORT_ROWS;
+    return Plans.withoutProjections(root) instanceof Plan.Limit limit
+        && limit.count() <= SHORT_ROWS;
   }
 
   /** Every node, each before its inputs. A node's position here names it in run statistics. */

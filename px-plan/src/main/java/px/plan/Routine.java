@@ -1,5 +1,6 @@
 package px.plan;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,4 +20,17 @@ public record Routine(
     boolean stable,
     @Nullable String operator,
     boolean cast,
-    boolean variadicArray) {}
+    boolean variadicArray) {
+  /** The source of the functions that give a statistic from {@code MOMENTS}. */
+  public static final String OF_MOMENTS = "moments";
+
+  /** The function that would give the call's result from moments, if its arguments have any. */
+  public static Optional<Routine> ofMoments(AggregateCall call) {
+    boolean hasMoments =
+        !call.distinct()
+            && call.order().isEmpty()
+            && call.arguments().stream().allMatch(argument -> argument.type().kind().isFloat());
+    return Optional.ofNullable(hasMoments ? call.routine() : null)
+        .map(whole -> new Routine(0, whole.name, OF_MOMENTS, true, false, null, false, false));
+  }
+}

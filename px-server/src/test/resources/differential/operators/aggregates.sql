@@ -29,3 +29,19 @@ SELECT small, var_pop(f), stddev(f), corr(f * id, id), covar_samp(f * id, id), r
 FROM t GROUP BY 1 ORDER BY 1;
 SELECT var_samp(CASE WHEN id = 5 THEN 'Infinity' ELSE f END), corr(f, id) FILTER (WHERE id < 0) FROM t;
 SELECT avg(f * 0), sum(f * 0) FROM t WHERE f < 0;
+-- Statistics in two stages: a group with no pair, one row, a constant, and each value that is not finite.
+-- tolerance: 1e-9
+SELECT id % 7, corr(y, x), covar_pop(y, x), regr_avgx(y, x), regr_avgy(y, x), regr_syy(y, x), regr_slope(y, x), var_samp(y), count(*)
+FROM (SELECT id, CASE id % 7 WHEN 0 THEN NULL WHEN 1 THEN 2 WHEN 2 THEN nullif(id = 2, false)::int ELSE f + id / 9 END::float8 AS x,
+             CASE id WHEN 3 THEN 'NaN' WHEN 4 THEN 'Infinity' WHEN 8993 THEN '-Infinity' ELSE id * f END::float4 AS y FROM t) v
+GROUP BY 1 ORDER BY 1;
+-- tolerance: 1e-9
+SELECT flag, small, stddev(f), corr(f * id, id) FILTER (WHERE id > 50), sum(id) FROM t GROUP BY CUBE (1, 2) ORDER BY 1, 2, 5;
+-- Quotients and their sums on either side of 64 and of 128 bits.
+SELECT id, big / 7.0, -loose / (id % 13 + 0.5), 1 / (loose + 3), (id - 4000) / 0.000000000000007, loose / 99999999999999999.9 FROM t WHERE id % 17 = 0;
+SELECT small, sum(big / 7.0), sum((id - 4500) / (id % 13 + 0.5)), avg(loose / id), sum(1 / (loose + 3)), sum(-big / 0.000000000000007),
+       sum(big::numeric * big * sign(f)::numeric), sum(round(loose * 1e15, id % 30)), sum(CASE WHEN id = 9 THEN 'NaN' ELSE id / 3.0 END)
+FROM t GROUP BY 1;
+-- route: any
+-- error: 22003
+SELECT var_pop(f * 1e300) FROM t;

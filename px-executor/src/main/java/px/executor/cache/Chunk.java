@@ -1,6 +1,7 @@
 package px.executor.cache;
 
 import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Heap;

@@ -1,6 +1,5 @@
 package px.executor.cache;
 
-import px.executor.vector.StringSort;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.nio.ByteBuffer;
@@ -10,6 +9,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Hashes;
 import px.executor.vector.Heap;
+import px.executor.vector.StringSort;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 

@@ -2,8 +2,8 @@ package px.executor.expression;
 
 import java.util.Arrays;
 import java.util.List;
-import px.executor.vector.Bounds;
 import px.executor.vector.Batch;
+import px.executor.vector.Bounds;
 import px.executor.vector.Heap;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;

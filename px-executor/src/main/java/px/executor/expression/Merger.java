@@ -2,8 +2,8 @@ package px.executor.expression;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import px.executor.vector.Bounds;
 import px.executor.vector.Batch;
+import px.executor.vector.Bounds;
 import px.executor.vector.Decimals;
 import px.executor.vector.Heap;
 import px.executor.vector.Vector;

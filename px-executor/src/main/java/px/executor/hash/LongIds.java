@@ -1,8 +1,8 @@
 package px.executor.hash;
 
-import px.executor.vector.Bounds;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import px.executor.vector.Bounds;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 

@@ -1,11 +1,11 @@
 package px.executor.hash;
 
-import px.executor.vector.Bounds;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import px.executor.rows.Rows;
 import px.executor.vector.Batch;
+import px.executor.vector.Bounds;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 

@@ -3,11 +3,11 @@ package px.executor.kernel;
 import static px.executor.kernel.RowKernels.toBytes;
 import static px.executor.kernel.RowKernels.toWord;
 
-import px.executor.vector.Bounds;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import px.executor.output.TextWriters;
 import px.executor.output.ValueWriter;
+import px.executor.vector.Bounds;
 import px.executor.vector.Decimals;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;

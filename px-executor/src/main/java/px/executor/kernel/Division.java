@@ -2,7 +2,7 @@ package px.executor.kernel;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import px.executor.vector.Decimals;
+import px.executor.vector.Int128;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;
@@ -13,9 +13,8 @@ import px.plan.value.Numeric;
  * Divides compact numerics by long division, each quotient to the scale that PostgreSQL gives it.
  */
 final class Division implements Kernel {
-  private static final long TOO_WIDE = -1;
-
   private final Kernel wide;
+  private final Int128 quotient = new Int128();
   private final VectorBuilder results = new VectorBuilder(Kind.NUMERIC);
 
   Division(Kernel wide) {
@@ -46,34 +45,34 @@ final class Division implements Kernel {
   private void append(long x, int xScale, long y, int yScale, int shown) {
     int scale = Digits.quotientScale(x, xScale, y, yScale, shown);
     int shift = scale - xScale + yScale;
-    long quotient =
-        shift < 0 || scale > Decimals.MAX_SCALE
-            ? TOO_WIDE
-            : divide(Math.abs(x), shift, Math.abs(y));
-    if (quotient == TOO_WIDE) {
+    if (shift >= 0 && tryDivide(Math.abs(x), shift, Math.abs(y))) {
+      if ((x ^ y) < 0) {
+        quotient.negate();
+      }
+      results.appendDecimal(quotient, scale);
+    } else {
       BigDecimal divisor = BigDecimal.valueOf(y, yScale);
       results.appendNumeric(
           Numeric.of(BigDecimal.valueOf(x, xScale).divide(divisor, scale, RoundingMode.HALF_UP)));
-    } else {
-      results.appendDecimal((x ^ y) < 0 ? -quotient : quotient, scale, scale);
     }
   }
 
-  /** {@code dividend * 10^shift / divisor}, rounded. */
-  private static long divide(long dividend, int shift, long divisor) {
-    long quotient = dividend / divisor;
-    long remainder = dividend - quotient * divisor;
+  /** Sets the quotient to {@code dividend * 10^shift / divisor}, rounded, if that fits. */
+  private boolean tryDivide(long dividend, int shift, long divisor) {
     int stride = Digits.MAX_POWER - Digits.digitCount(divisor);
-    if (stride <= 0
-        || (quotient == 0 ? 0 : Digits.digitCount(quotient)) + shift > Digits.MAX_POWER) {
-      return TOO_WIDE;
-    }
+    quotient.set(0, dividend / divisor);
+    long remainder = dividend - quotient.low() * divisor;
     for (int left = shift; left > 0; left -= stride) {
-      long power = Digits.powerOfTen(Math.min(left, stride));
-      long digits = remainder * power / divisor;
-      quotient = quotient * power + digits;
-      remainder = remainder * power - digits * divisor;
+      int digits = Math.min(left, stride);
+      if (stride <= 0 || !quotient.tryShift(digits)) {
+        return false;
+      }
+      long scaled = remainder * Digits.powerOfTen(digits);
+      long more = scaled / divisor;
+      quotient.add(0, more);
+      remainder = scaled - more * divisor;
     }
-    return 2 * remainder >= divisor ? quotient + 1 : quotient;
+    quotient.add(0, remainder >= divisor - remainder ? 1 : 0);
+    return true;
   }
 }

@@ -4,10 +4,10 @@ import static px.plan.value.Calendar.DAY;
 import static px.plan.value.Calendar.SECOND;
 import static px.plan.value.Calendar.UNIX_EPOCH_DAYS;
 
-import px.executor.vector.Bounds;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import px.executor.vector.Bounds;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 import px.plan.value.Calendar;

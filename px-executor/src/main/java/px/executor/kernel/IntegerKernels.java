@@ -3,12 +3,12 @@ package px.executor.kernel;
 import static px.executor.kernel.RowKernels.ofWord;
 import static px.executor.kernel.RowKernels.ofWords;
 
-import px.executor.vector.Bounds;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import px.catalog.SqlError;
 import px.executor.kernel.Arithmetic.Operator;
+import px.executor.vector.Bounds;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 import px.plan.value.Errors;

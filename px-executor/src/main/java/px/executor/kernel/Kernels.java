@@ -27,6 +27,9 @@ public final class Kernels {
   /** A new kernel, or null if only PostgreSQL computes the call. */
   public static @Nullable Kernel find(Site site) {
     Routine routine = site.call().routine();
+    if (routine.source().equals(Routine.OF_MOMENTS)) {
+      return Moments.statistic(routine.name());
+    }
     Registry.Maker maker = REGISTRY.get(keyOf(routine.name(), routine.source()));
     return maker == null || routine.variadicArray() ? null : maker.make(site);
   }

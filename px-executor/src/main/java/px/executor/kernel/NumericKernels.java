@@ -4,12 +4,12 @@ import static px.executor.kernel.RowKernels.bits;
 import static px.executor.kernel.RowKernels.toNumeric;
 import static px.executor.kernel.RowKernels.toWord;
 
-import px.executor.vector.Bounds;
 import java.math.RoundingMode;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import px.executor.kernel.Arithmetic.Operator;
+import px.executor.vector.Bounds;
 import px.executor.vector.Decimals;
 import px.executor.vector.Vector;
 import px.plan.Kind;

@@ -1,10 +1,10 @@
 package px.executor.kernel;
 
-import px.executor.vector.Bounds;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
+import px.executor.vector.Bounds;
 import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;

@@ -115,7 +115,7 @@ final class RareAggregate {
           case SUM -> "sum";
           case MIN -> "min";
           case MAX -> "max";
-          case SUM_OF_COUNTS, ANY_VALUE, OTHER -> Objects.requireNonNull(routine).name();
+          case SUM_OF_COUNTS, ANY_VALUE, MOMENTS, OTHER -> Objects.requireNonNull(routine).name();
         };
     return Sql.qualified("pg_catalog", name);
   }

@@ -44,6 +44,14 @@ public final class Decimals {
         start(heap, Numeric.Form.FINITE, scale, Long.BYTES).putLong(unscaled).position());
   }
 
+  static int add(Heap heap, Int128 unscaled, int scale) {
+    return heap.commit(
+        start(heap, Numeric.Form.FINITE, scale, 2 * Long.BYTES)
+            .putLong(unscaled.high())
+            .putLong(unscaled.low())
+            .position());
+  }
+
   /** The wide form is the form, the scale, and then the unscaled value in two's complement. */
   @SuppressWarnings("EnumOrdinal") // Only processes of one build exchange this form.
   private static ByteBuffer start(Heap heap, Numeric.Form form, int scale, int length) {
@@ -53,10 +61,34 @@ public final class Decimals {
         .putInt(scale);
   }
 
+  /** Sets the unscaled value of a wide numeric, unless it is not finite or is wider still. */
+  public static boolean readInto(Int128 unscaled, Heap heap, int code) {
+    byte[] bytes = heap.bytes();
+    int at = heap.start(code) + HEADER;
+    int end = heap.end(code);
+    if (FORMS.get(bytes[at - HEADER]) != Numeric.Form.FINITE || end - at > 2 * Long.BYTES) {
+      return false;
+    }
+    int highBytes = end - at - Long.BYTES;
+    long first = ValueBuffer.longAt(bytes, at);
+    if (highBytes > 0) {
+      unscaled.set(
+          first >> (Long.SIZE - Byte.SIZE * highBytes),
+          ValueBuffer.longAt(bytes, end - Long.BYTES));
+    } else {
+      unscaled.set(first >> 63, first >> (-Byte.SIZE * highBytes));
+    }
+    return true;
+  }
+
+  public static int scale(Heap heap, int code) {
+    return ValueBuffer.intAt(heap.bytes(), heap.start(code) + 1);
+  }
+
   public static Numeric read(Heap heap, int code) {
     byte[] bytes = heap.bytes();
     int at = heap.start(code);
-    int scale = ValueBuffer.intAt(bytes, at + 1);
+    int scale = scale(heap, code);
     int length = heap.length(code) - HEADER;
     return new Numeric(
         FORMS.get(bytes[at]),

@@ -104,6 +104,21 @@ public final class VectorBuilder {
     appendWord(Decimals.add(vector.heap(), word / Digits.powerOfTen(scale - shown), shown));
   }
 
+  /** The numeric {@code unscaled / 10^scale}. */
+  public void appendDecimal(Int128 unscaled, int scale) {
+    long low = unscaled.low();
+    long limit = Digits.powerOfTen(Digits.MAX_POWER);
+    if (unscaled.high() == low >> 63
+        && low > -limit
+        && low < limit
+        && scale <= Decimals.MAX_SCALE) {
+      appendDecimal(low, scale, scale);
+    } else {
+      widen();
+      appendWord(Decimals.add(vector.heap(), unscaled, scale));
+    }
+  }
+
   public void appendRow(Vector source, int row) {
     if (source.isNull(row)) {
       appendNull();

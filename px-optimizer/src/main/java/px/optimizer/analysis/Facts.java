@@ -168,6 +168,7 @@ public final class Facts {
               .noneMatch(
                   call ->
                       call.function() == AggregateCall.Function.OTHER
+                          || call.function() == AggregateCall.Function.MOMENTS
                           || (call.function() == AggregateCall.Function.SUM
                               && call.output().type().kind().isFloat()));
       default -> true;

@@ -284,7 +284,7 @@ public final class Estimator {
         return switch (call.function()) {
           case COUNT, SUM_OF_COUNTS -> Spread.of(Tables.UNKNOWN_DISTINCT, column.type());
           case ANY_VALUE -> find(aggregate.input(), call.arguments().getFirst());
-          case SUM, MIN, MAX, OTHER -> null;
+          case SUM, MIN, MAX, MOMENTS, OTHER -> null;
         };
       }
     }

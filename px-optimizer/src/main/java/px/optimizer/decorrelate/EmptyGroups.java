@@ -50,7 +50,7 @@ final class EmptyGroups {
     return switch (call.function()) {
       case COUNT, SUM_OF_COUNTS -> "0";
       case SUM, MIN, MAX, ANY_VALUE -> null;
-      case OTHER ->
+      case MOMENTS, OTHER ->
           switch (Objects.requireNonNull(call.routine()).name()) {
             case "count", "regr_count", "percent_rank" -> "0";
             case "rank", "dense_rank", "cume_dist" -> "1";

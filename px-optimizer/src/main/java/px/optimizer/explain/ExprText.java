@@ -189,7 +189,8 @@ final class ExprText {
         switch (call.function()) {
           case OTHER -> Objects.requireNonNull(call.routine()).name();
           case SUM_OF_COUNTS -> "sum";
-          case COUNT, SUM, MIN, MAX, ANY_VALUE -> call.function().name().toLowerCase(Locale.ROOT);
+          case COUNT, SUM, MIN, MAX, ANY_VALUE, MOMENTS ->
+              call.function().name().toLowerCase(Locale.ROOT);
         };
     String order = "ORDER BY " + String.join(", ", sortKeys(call.order()));
     String arguments =

@@ -131,7 +131,7 @@ public final class GroupBeforeJoin {
   private static boolean ignoresRepeats(AggregateCall call) {
     return switch (call.function()) {
       case MIN, MAX, ANY_VALUE -> true;
-      case COUNT, SUM_OF_COUNTS, SUM, OTHER -> false;
+      case COUNT, SUM_OF_COUNTS, SUM, MOMENTS, OTHER -> false;
     };
   }
 

@@ -1,6 +1,5 @@
 package px.optimizer.replica;
 
-import px.optimizer.Environment;
 import com.google.common.base.Suppliers;
 import java.util.HashSet;
 import java.util.List;
@@ -9,6 +8,7 @@ import java.util.function.Supplier;
 import px.catalog.Unsupported;
 import px.hints.Hints;
 import px.optimizer.CacheContents;
+import px.optimizer.Environment;
 import px.optimizer.Planning;
 import px.optimizer.cost.Costs;
 import px.optimizer.cost.Estimator;
@@ -20,7 +20,8 @@ import px.plan.Plans;
 
 /**
  * Has the replicas compute, where the data lies, what the cache lacks the columns for: copying a
- * column out costs more than most queries over it. The cache then fills in the background.
+ * column out costs more than most queries over it. The cache then fills in the background. So they
+ * do if the engine would only send them very many strings to be ordered.
  *
  * <p>A {@link WholeQuery} takes as long as PostgreSQL would, whatever the estimates say. {@link
  * Fragment}s use every node and what is cached, but bind PostgreSQL to px's plan, so they are
@@ -91,6 +92,7 @@ public final class Offload {
     List<Plan.Scan> scans =
         plans.stream().flatMap(plan -> Fragment.scansOf(plan).stream()).toList();
     double reading = scans.stream().mapToDouble(this::reading).sum() / planning.nodes();
+    double asking = reading + plans.stream().mapToDouble(this::allRanking).sum() / planning.nodes();
     double warm = plans.stream().mapToDouble(this::warmCost).sum() / planning.nodes();
     double postgres =
         planning.environment().primaryCost() * PostgresCosts.COST_UNIT + PostgresCosts.STATEMENTS;
@@ -104,15 +106,17 @@ public final class Offload {
         throw new Unsupported("PostgreSQL's own plan for it is far cheaper");
       }
     }
-    if (reading < QUICK_FILL && cache.capacityBytes() > 0) {
+    if (asking < QUICK_FILL && cache.capacityBytes() > 0) {
       return root;
     }
     List<Choice> choices = Plans.map(plans, this::choose);
     double divided = choices.stream().mapToDouble(Choice::cost).sum();
-    if (reading >= QUICK_FILL && divided > wholeCost(scans) && !isSteered()) {
+    if (asking >= QUICK_FILL && divided > wholeCost(scans) && !isSteered()) {
       Plan whole =
           WholeQuery.of(
-              root, planning, stopsEarly(Plans.withoutProjections(root)) ? List.of() : warms(scans));
+              root,
+              planning,
+              stopsEarly(Plans.withoutProjections(root)) ? List.of() : warms(scans));
       if (whole != null) {
         return whole;
       }
@@ -148,7 +152,8 @@ public final class Offload {
 
   /** Whether it is a limit that a scan meets with its first rows, in whatever order they lie. */
   private static boolean streams(Plan plan, Estimator estimator) {
-    return Plans.withoutProjections(plan) instanceof Plan.Limit(Plan.Scan scan, long offset, long count)
+    return Plans.withoutProjections(plan)
+            instanceof Plan.Limit(Plan.Scan scan, long offset, long count)
         && count <= FEW_ROWS - offset
         && estimator.shareOf(scan, scan.filter()) > 1 - EARLY;
   }
@@ -179,12 +184,21 @@ public final class Offload {
     return Costs.of(plan, estimator) + (flows ? inputs * neededShare(plan) : inputs);
   }
 
+  private double allRanking(Plan plan) {
+    return PostgresCosts.ranking(plan, estimator)
+        + Plans.inputs(plan).stream().mapToDouble(this::allRanking).sum();
+  }
+
   private Choice choose(Plan plan) {
     if (streams(plan, estimator)) {
       return new Choice(() -> plan, 0);
     }
     List<Choice> inputs = Plans.map(Plans.inputs(plan), this::choose);
-    double own = Costs.of(plan, estimator) + (plan instanceof Plan.Scan scan ? reading(scan) : 0);
+    double own =
+        Costs.of(plan, estimator)
+            + (plan instanceof Plan.Scan scan
+                ? reading(scan)
+                : PostgresCosts.ranking(plan, estimator));
     Choice engine =
         new Choice(
             () -> Plans.withInputs(plan, Plans.map(inputs, input -> input.plan().get())),

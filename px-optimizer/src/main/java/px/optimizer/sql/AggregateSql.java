@@ -45,6 +45,7 @@ final class AggregateSql {
           case MIN -> call(bool ? "pg_catalog.bool_and" : "pg_catalog.min", arguments, call);
           case MAX -> call(bool ? "pg_catalog.bool_or" : "pg_catalog.max", arguments, call);
           case ANY_VALUE -> anyValue(arguments.getFirst(), call);
+          case MOMENTS -> throw new Unsupported("moments have no SQL");
           case OTHER -> other(arguments, call);
         };
     return "(" + value + ")::" + type.sqlName();

@@ -1,8 +1,8 @@
 package px.server.node;
 
-import java.util.List;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import px.catalog.snapshot.QuerySnapshot.TableKey;
 import px.executor.cache.CacheSummary;
@@ -46,7 +46,13 @@ public final class Node {
   private long replayTarget;
   private long replayTargetAt;
 
-  Node(String name, Link link, String host, int ordinal, Message.Register offer, ServerState server) {
+  Node(
+      String name,
+      Link link,
+      String host,
+      int ordinal,
+      Message.Register offer,
+      ServerState server) {
     this.name = name;
     this.link = link;
     this.host = host;

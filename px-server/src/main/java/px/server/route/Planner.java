@@ -250,7 +250,14 @@ final class Planner {
             oid -> blocks.getOrDefault(oid, -1),
             probe.cost());
     return bound.optimized(
-        List.of(hints, placement, environment.cores(), environment.settings(), cacheState, blocks, probe.cost()),
+        List.of(
+            hints,
+            placement,
+            environment.cores(),
+            environment.settings(),
+            cacheState,
+            blocks,
+            probe.cost()),
         () -> Optimizer.optimize(bound.query().plan(), bound.query().columns(), environment));
   }
 

@@ -1,9 +1,8 @@
 package px.server.schedule;
 
-import px.optimizer.cost.PostgresCosts;
-import java.time.Duration;
 import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +12,7 @@ import px.catalog.Unsupported;
 import px.catalog.snapshot.QuerySnapshot;
 import px.executor.replica.ReplicaValues;
 import px.motion.Endpoint;
+import px.optimizer.cost.PostgresCosts;
 import px.plan.Site;
 import px.plan.SlicedPlan;
 import px.server.node.Failure;

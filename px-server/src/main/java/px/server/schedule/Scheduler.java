@@ -1,6 +1,5 @@
 package px.server.schedule;
 
-import px.optimizer.Environment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +19,7 @@ import px.catalog.snapshot.HeldSnapshot;
 import px.catalog.snapshot.Snapshots;
 import px.motion.Endpoint;
 import px.optimizer.CacheContents;
+import px.optimizer.Environment;
 import px.optimizer.OptimizedPlan;
 import px.plan.Plan;
 import px.plan.QueryPlan;

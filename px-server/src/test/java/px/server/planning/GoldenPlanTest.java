@@ -24,7 +24,7 @@ import px.server.testing.TestCluster;
 /**
  * Compares plans with those in src/test/resources/plans; {@code -Dpx.regenerate=true} rewrites the
  * files. A case is comment lines, a query, a line of dashes and its plan. A comment line may also
- * give the circumstances: {@code -- given nodes=1 scale=100 cache=cold|off|small cost=8
+ * give the circumstances: {@code -- given nodes=1 cores=1 scale=100 cache=cold|off|small cost=8
  * verbose=on}.
  */
 class GoldenPlanTest {
@@ -76,6 +76,7 @@ class GoldenPlanTest {
     var setting =
         new Planner.Setting(
             Integer.parseInt(given(question, "nodes", "2")),
+            Integer.parseInt(given(question, "cores", "2")),
             Integer.parseInt(given(question, "scale", "1")),
             cache,
             Double.parseDouble(given(question, "cost", "Infinity")));

@@ -37,9 +37,11 @@ final class Planner implements AutoCloseable {
    * The circumstances to plan for.
    *
    * @param scale every table counts as so many times its size
+   * @param cores of each node; with more than one, all nodes are on the same
    */
-  record Setting(int nodes, int scale, CacheContents cache, double primaryCost) {
-    static final Setting DEFAULT = new Setting(2, 1, CacheContents.WARM, Double.POSITIVE_INFINITY);
+  record Setting(int nodes, int cores, int scale, CacheContents cache, double primaryCost) {
+    static final Setting DEFAULT =
+        new Setting(2, 2, 1, CacheContents.WARM, Double.POSITIVE_INFINITY);
   }
 
   Planner(ServerUrl server, String database) throws SQLException {
@@ -74,7 +76,7 @@ final class Planner implements AutoCloseable {
             : Hints.NONE,
         IntStream.range(0, setting.nodes()).mapToObj(node -> "node" + (node + 2)).toList(),
         3,
-        new Environment.Cores(2, setting.nodes() == 1 ? 2 : 1),
+        new Environment.Cores(setting.cores(), Math.ceilDiv(setting.cores(), setting.nodes())),
         settings,
         new EngineCapabilities(),
         setting.cache(),

@@ -68,7 +68,9 @@ class ScaleSimulationTest {
           placement.nodes().stream()
               .collect(Collectors.toMap(Function.identity(), _ -> Placer.limit(auto, CORES, 0)));
       var next =
-          new Running(admission.enqueue(limits, placement.dop(), Duration.ofHours(1), Duration.ZERO), placement);
+          new Running(
+              admission.enqueue(limits, placement.dop(), Duration.ofHours(1), Duration.ZERO),
+              placement);
       running.add(next);
       while (!next.ticket().granted().isDone() || running.size() > size) {
         Running oldest = running.remove();

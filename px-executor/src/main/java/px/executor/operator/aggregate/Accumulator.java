@@ -22,7 +22,7 @@ interface Accumulator {
   /** Whether the call, but for its DISTINCT and FILTER, has an accumulator. */
   static boolean existsFor(AggregateCall call) {
     return switch (call.function()) {
-      case COUNT, SUM_OF_COUNTS, SUM, ANY_VALUE -> true;
+      case COUNT, SUM_OF_COUNTS, SUM, ANY_VALUE, MOMENTS -> true;
       case MIN, MAX -> call.arguments().getFirst().type().ordersNatively();
       case OTHER -> false;
     };
@@ -40,6 +40,7 @@ interface Accumulator {
       case MIN -> kind.isPlainWord() ? new WordExtreme(kind, false) : new ChosenValue(kind, -1);
       case MAX -> kind.isPlainWord() ? new WordExtreme(kind, true) : new ChosenValue(kind, 1);
       case ANY_VALUE -> kind.isPlainWord() ? new WordExtreme(kind, true) : new ChosenValue(kind, 0);
+      case MOMENTS -> new MomentSums();
       case OTHER -> throw new IllegalArgumentException(call.toString());
     };
   }

@@ -1,10 +1,6 @@
 package px.executor.operator.aggregate;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import px.catalog.SqlError;
 import px.catalog.SqlState;
@@ -20,11 +16,9 @@ import px.plan.value.Numeric;
  * value, goes to the group's excess, which most sums never have.
  */
 final class ExactSum implements Accumulator {
-  private static final int EXCESS_BYTES = 96;
-
   private final Kind kind;
   private final GroupWords sums;
-  private final Map<Integer, Numeric> excess = new HashMap<>();
+  private final WideSums excess = new WideSums();
   private final Totals adder = new Totals();
   private int scale = -1;
 
@@ -94,8 +88,10 @@ final class ExactSum implements Accumulator {
         continue;
       }
       int group = groups[i];
-      if (values.isCoded() || !Decimals.fitsTimes(words[i], factor)) {
-        excess.merge(group, values.numeric(i), Numeric::add);
+      if (values.isCoded()) {
+        excess.add(group, values.heap(), values.code(i));
+      } else if (!Decimals.fitsTimes(words[i], factor)) {
+        addToExcess(group, words[i], values.scale(), values.displayScale(i));
       } else {
         addWord(totals, group, words[i] * factor);
         digits[group] = (byte) Math.max(digits[group], values.displayScale(i));
@@ -127,11 +123,12 @@ final class ExactSum implements Accumulator {
   }
 
   private void moveToExcess(long[] totals, int group) {
-    int digits = shown == null ? scale : shown[group];
-    BigDecimal total =
-        BigDecimal.valueOf(totals[group], scale).setScale(digits, RoundingMode.UNNECESSARY);
-    excess.merge(group, Numeric.of(total), Numeric::add);
+    addToExcess(group, totals[group], scale, shown == null ? scale : shown[group]);
     totals[group] = 0;
+  }
+
+  private void addToExcess(int group, long word, int wordScale, int digits) {
+    excess.add(group, word / Digits.powerOfTen(wordScale - digits), digits);
   }
 
   @Override
@@ -147,7 +144,7 @@ final class ExactSum implements Accumulator {
     }
     var results = new VectorBuilder(kind);
     for (int group = 0; group < groupCount; group++) {
-      Numeric more = excess.get(group);
+      Numeric more = excess.of(group);
       if (more == null) {
         results.appendRow(compact, group);
       } else if (kind == Kind.NUMERIC) {
@@ -168,8 +165,6 @@ final class ExactSum implements Accumulator {
 
   @Override
   public long retainedBytes() {
-    return sums.retainedBytes()
-        + (long) EXCESS_BYTES * excess.size()
-        + (shown == null ? 0 : shown.length);
+    return sums.retainedBytes() + excess.retainedBytes() + (shown == null ? 0 : shown.length);
   }
 }

@@ -1,7 +1,7 @@
 package px.executor.operator.aggregate;
 
-import px.executor.vector.Bounds;
 import java.util.Arrays;
+import px.executor.vector.Bounds;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 

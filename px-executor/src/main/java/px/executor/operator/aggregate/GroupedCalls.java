@@ -5,7 +5,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import px.executor.hash.KeyTable;
+import px.executor.kernel.Kernel;
+import px.executor.kernel.Moments;
 import px.executor.operator.sort.Sorter;
 import px.executor.rows.Channels;
 import px.executor.rows.Rows;
@@ -18,6 +21,7 @@ import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Kind;
 import px.plan.Plan;
+import px.plan.Routine;
 import px.plan.SortKey;
 import px.plan.Type;
 
@@ -38,7 +42,7 @@ public final class GroupedCalls {
       OrderedAggregate known = OrderedAggregate.of(call);
       Vector results =
           known == null
-              ? Moments.evaluate(call, layout, rows, groups, groupCount)
+              ? statistic(call, rows, groups, groupCount)
               : evaluateInOrder(known, call, rows, groups, groupCount);
       return results == null
           ? replica.aggregate(call, columns(call.inputs(), rows), groups, rows.size(), groupCount)
@@ -61,6 +65,19 @@ public final class GroupedCalls {
       accumulator.add(values, groups, rows.size(), groupCount);
     }
     return accumulator.results(groupCount);
+  }
+
+  /** Null if the call is no statistic of floats, or if they could overflow. */
+  private @Nullable Vector statistic(AggregateCall call, Rows rows, int[] groups, int groupCount) {
+    Kernel formula = Routine.ofMoments(call).map(of -> Moments.statistic(of.name())).orElse(null);
+    var sums = new MomentSums();
+    if (formula == null
+        || !sums.tryAdd(new Argument(call, layout).of(rows), groups, rows.size(), groupCount)) {
+      return null;
+    }
+    var results = new Vector(Kind.FLOAT8, groupCount);
+    formula.apply(new Vector[] {sums.results(groupCount)}, groupCount, results);
+    return results;
   }
 
   private Vector evaluateInOrder(

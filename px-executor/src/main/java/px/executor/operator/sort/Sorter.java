@@ -1,6 +1,5 @@
 package px.executor.operator.sort;
 
-import px.executor.vector.RadixSort;
 import java.util.List;
 import java.util.stream.IntStream;
 import px.executor.replica.Inputs;
@@ -8,6 +7,7 @@ import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
 import px.executor.run.Replica;
 import px.executor.vector.Heap;
+import px.executor.vector.RadixSort;
 import px.executor.vector.Vector;
 import px.plan.SortKey;
 
