@@ -37,6 +37,10 @@ FROM (SELECT id, CASE id % 7 WHEN 0 THEN NULL WHEN 1 THEN 2 WHEN 2 THEN nullif(i
 GROUP BY 1 ORDER BY 1;
 -- tolerance: 1e-9
 SELECT flag, small, stddev(f), corr(f * id, id) FILTER (WHERE id > 50), sum(id) FROM t GROUP BY CUBE (1, 2) ORDER BY 1, 2, 5;
+-- A constant stays one, however its rows are divided.
+SELECT id % 2250, stddev(x), corr(id, x) FROM (SELECT id, id % 2250 / 100::float8 AS x FROM t) v GROUP BY 1;
+-- tolerance: 1e-9
+SELECT stddev(f * 1e100) FROM t;
 -- Quotients and their sums on either side of 64 and of 128 bits.
 SELECT id, big / 7.0, -loose / (id % 13 + 0.5), 1 / (loose + 3), (id - 4000) / 0.000000000000007, loose / 99999999999999999.9 FROM t WHERE id % 17 = 0;
 SELECT small, sum(big / 7.0), sum((id - 4500) / (id % 13 + 0.5)), avg(loose / id), sum(1 / (loose + 3)), sum(-big / 0.000000000000007),

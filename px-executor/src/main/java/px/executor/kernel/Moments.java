@@ -10,10 +10,13 @@ import px.executor.vector.Heap;
  * PostgreSQL uses, so that the same rows in the same order give the same bits.
  */
 public final class Moments {
-  private static final int BYTES = 6 * Double.BYTES;
+  private static final int BYTES = 8 * Double.BYTES;
 
-  /** Up to here no sum, and no product of two, can overflow. */
-  private static final double SAFE = 1e68;
+  /** Up to here no sum of squares can overflow. */
+  private static final double SAFE = 1e135;
+
+  /** Nor, up to here, the product of two such sums. */
+  private static final double SAFE_IN_PAIRS = 1e68;
 
   private double count;
   private double sumX;
@@ -23,6 +26,10 @@ public final class Moments {
   private double xx;
   private double yy;
   private double xy;
+
+  // The value of all rows, or NaN. The means of a constant's parts can differ by their rounding.
+  private double onlyX;
+  private double onlyY;
 
   /** How one aggregate follows from the moments; null stands for NULL. */
   private interface Formula {
@@ -73,6 +80,7 @@ public final class Moments {
 
   /** Tells whether the value is sure not to overflow anything. */
   public boolean add(double x) {
+    onlyX = only(onlyX, x);
     count++;
     sumX += x;
     if (count > 1) {
@@ -81,10 +89,12 @@ public final class Moments {
       xx += dx * dx / (count * (count - 1));
     }
     xx = Double.isFinite(x) ? xx : Double.NaN;
-    return isSafe(x);
+    return isSafe(x, SAFE);
   }
 
   public boolean add(double x, double y) {
+    onlyX = only(onlyX, x);
+    onlyY = only(onlyY, y);
     count++;
     sumX += x;
     sumY += y;
@@ -99,27 +109,30 @@ public final class Moments {
     xx = Double.isFinite(x) ? xx : Double.NaN;
     yy = Double.isFinite(y) ? yy : Double.NaN;
     xy = Double.isFinite(x) && Double.isFinite(y) ? xy : Double.NaN;
-    return isSafe(x) && isSafe(y);
+    return isSafe(x, SAFE_IN_PAIRS) && isSafe(y, SAFE_IN_PAIRS);
   }
 
   public void add(Moments other) {
-    double weight = count * other.count / (count + other.count);
-    double dx = weight > 0 ? sumX / count - other.sumX / other.count : 0;
-    double dy = weight > 0 ? sumY / count - other.sumY / other.count : 0;
-    if (other.count > 0) {
-      xx += other.xx + weight * dx * dx;
-      yy += other.yy + weight * dy * dy;
-      xy += other.xy + weight * dx * dy;
-      count += other.count;
-      sumX += other.sumX;
-      sumY += other.sumY;
+    if (other.count == 0) {
+      return;
     }
+    onlyX = only(onlyX, other.onlyX);
+    onlyY = only(onlyY, other.onlyY);
+    double weight = count * other.count / (count + other.count);
+    double dx = count > 0 && Double.isNaN(onlyX) ? sumX / count - other.sumX / other.count : 0;
+    double dy = count > 0 && Double.isNaN(onlyY) ? sumY / count - other.sumY / other.count : 0;
+    xx += other.xx + weight * dx * dx;
+    yy += other.yy + weight * dy * dy;
+    xy += other.xy + weight * dx * dy;
+    count += other.count;
+    sumX += other.sumX;
+    sumY += other.sumY;
   }
 
   /** Returns the entry's code. */
   public int write(Heap heap) {
     ByteBuffer bytes = ByteBuffer.allocate(BYTES);
-    bytes.asDoubleBuffer().put(new double[] {count, sumX, sumY, xx, yy, xy});
+    bytes.asDoubleBuffer().put(new double[] {count, sumX, sumY, xx, yy, xy, onlyX, onlyY});
     return heap.add(bytes.array());
   }
 
@@ -132,11 +145,17 @@ public final class Moments {
     moments.xx = bytes.getDouble();
     moments.yy = bytes.getDouble();
     moments.xy = bytes.getDouble();
+    moments.onlyX = bytes.getDouble();
+    moments.onlyY = bytes.getDouble();
     return moments;
   }
 
-  private static boolean isSafe(double value) {
-    return Math.abs(value) <= SAFE || !Double.isFinite(value);
+  private double only(double before, double value) {
+    return count == 0 || before == value ? value : Double.NaN;
+  }
+
+  private static boolean isSafe(double value, double limit) {
+    return Math.abs(value) <= limit || !Double.isFinite(value);
   }
 
   private @Nullable Double ofSample(double value) {

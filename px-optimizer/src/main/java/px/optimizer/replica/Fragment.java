@@ -127,7 +127,7 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
   }
 
   private int statements(Planning planning) {
-    return planning.nodes() * driver.leaves().size();
+    return planning.nodes() * planning.environment().cores().own() * driver.leaves().size();
   }
 
   /**

@@ -19,7 +19,6 @@ public final class Calendar {
   public static final long DAYS_PER_400_YEARS = 146_097;
   public static final long MIN_DATE = -JULIAN_EPOCH;
   public static final long END_DATE = 2_147_483_494 - JULIAN_EPOCH;
-  public static final long MIN_TIMESTAMP = MIN_DATE * DAY;
   public static final long END_TIMESTAMP = 9_223_371_331_200_000_000L;
 
   /** Days from 2000-01-01 to 2000-03-01, where a cycle starts if leap days are to come last. */

@@ -17,6 +17,9 @@ import px.catalog.Unsupported;
 
 /** Counts the workers in use on each node. A query gets all that it asks for, or none. */
 final class Admission {
+  /** A queue that has not moved for so long is not worth waiting in. */
+  private static final Duration STANDSTILL = Duration.ofSeconds(5);
+
   /**
    * A query's claim on {@code dop} workers of each of some nodes. They come back node by node, as
    * each reports that it has stopped.
@@ -77,7 +80,12 @@ final class Admission {
       return null;
     }
 
+    private boolean couldEverFit() {
+      return limits.values().stream().allMatch(limit -> dop <= limit);
+    }
+
     private void grant() {
+      lastGrant = System.nanoTime();
       held.addAll(limits.keySet());
       held.forEach(node -> inUse.merge(node, dop, Integer::sum));
       granted.complete(this);
@@ -87,6 +95,7 @@ final class Admission {
   private final Map<String, Integer> inUse = new HashMap<>();
   private final List<Ticket> queue = new ArrayList<>();
   private long nextGivingUp = System.nanoTime();
+  private long lastGrant;
 
   synchronized int inUse(String node) {
     return inUse.getOrDefault(node, 0);
@@ -122,7 +131,7 @@ final class Admission {
   /**
    * Joins the queue, which is first in, first out among the queries that want the same node.
    *
-   * @param spacing if it gives up, for how long no other may, while more than one waits
+   * @param spacing if it gives up, for how long no other may, while the queue is long and moves
    */
   synchronized Ticket enqueue(
       Map<String, Integer> limits, int dop, Duration patience, Duration spacing) {
@@ -145,8 +154,9 @@ final class Admission {
       return;
     }
     long now = System.nanoTime();
-    if (spacing.isPositive() && queue.size() > 1 && nextGivingUp - now > 0) {
-      giveUpAfter(nextGivingUp - now, ticket, spacing);
+    long pause = Math.min(nextGivingUp - now, lastGrant + STANDSTILL.toNanos() - now);
+    if (spacing.isPositive() && pause > 0 && queue.size() > 1 && ticket.couldEverFit()) {
+      giveUpAfter(pause, ticket, spacing);
     } else {
       nextGivingUp = spacing.isPositive() ? now + spacing.toNanos() : nextGivingUp;
       ticket.withdraw(new Unsupported("no workers came free within polar_px_max_queuing_time"));

@@ -279,7 +279,7 @@ final class Session implements SessionHandle {
     var started = new Turn(client, backend, state);
     turn = started;
     client.inbound().emit();
-    TURNS.execute(
+    Runnable work =
         () -> {
           Turn.Result result = null;
           try {
@@ -288,7 +288,12 @@ final class Session implements SessionHandle {
             Turn.Result outcome = result;
             onLoop(() -> end(started, outcome, then));
           }
-        });
+        };
+    try {
+      TURNS.execute(work);
+    } catch (OutOfMemoryError _) {
+      Thread.startVirtualThread(work); // The system allows no more threads.
+    }
   }
 
   private void end(Turn ended, Turn.@Nullable Result result, Consumer<Turn.Result> then) {

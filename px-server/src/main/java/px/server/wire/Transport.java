@@ -1,10 +1,12 @@
 package px.server.wire;
 
+import com.google.common.base.Throwables;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoEventLoopGroup;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.WriteBufferWaterMark;
@@ -18,6 +20,8 @@ import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import px.motion.Sockets;
 
 /**
@@ -27,8 +31,7 @@ import px.motion.Sockets;
 public final class Transport {
   public static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
-  private static final boolean URING =
-      IoUring.isAvailable() && IoUring.isRegisterBufferRingIncSupported();
+  private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
 
   /** What a slow reader can make px hold for it. */
   private static final WriteBufferWaterMark BACKLOG = new WriteBufferWaterMark(64 << 10, 256 << 10);
@@ -43,10 +46,17 @@ public final class Transport {
 
   /** A loop for every two cores: fewer, busier loops handle more messages for each wake-up. */
   public static EventLoopGroup newEventLoops() {
-    return new MultiThreadIoEventLoopGroup(
-        Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
-        new DefaultThreadFactory("px-door", true),
-        URING ? uringHandlers() : Sockets.handlers());
+    int count = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+    var threads = new DefaultThreadFactory("px-door", true);
+    if (IoUring.isAvailable() && IoUring.isRegisterBufferRingIncSupported()) {
+      try {
+        return new MultiThreadIoEventLoopGroup(count, threads, uringHandlers());
+      } catch (IllegalStateException e) {
+        // Rings count against the user's limit on locked memory.
+        LOG.info("relaying without io_uring: {}", Throwables.getRootCause(e).getMessage());
+      }
+    }
+    return new MultiThreadIoEventLoopGroup(count, threads, Sockets.handlers());
   }
 
   public static ServerBootstrap server(EventLoopGroup loops) {
@@ -57,7 +67,7 @@ public final class Transport {
             .childOption(ChannelOption.TCP_NODELAY, true)
             .childOption(ChannelOption.SO_KEEPALIVE, true)
             .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
-    return URING
+    return usesUring(loops)
         ? server
             .channel(IoUringServerSocketChannel.class)
             .childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, RING)
@@ -72,11 +82,15 @@ public final class Transport {
             .option(ChannelOption.TCP_NODELAY, true)
             .option(ChannelOption.SO_KEEPALIVE, true)
             .option(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG);
-    return URING
+    return usesUring(loop)
         ? client
             .channel(IoUringSocketChannel.class)
             .option(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, RING)
         : client.channel(Sockets.CLIENT);
+  }
+
+  private static boolean usesUring(EventLoopGroup loops) {
+    return ((IoEventLoopGroup) loops).isIoType(IoUringIoHandler.class);
   }
 
   private static IoHandlerFactory uringHandlers() {

@@ -126,7 +126,7 @@ class SpillTest {
   @ValueSource(
       strings = {
         "SELECT t, n, id FROM b ORDER BY t DESC, n, id",
-        "SELECT word, id FROM a ORDER BY word DESC",
+        "SELECT word, id FROM a ORDER BY p < 0, word DESC",
         "SELECT id FROM a ORDER BY p % 2, nullif(left(word, 2), 'ab') NULLS FIRST, id",
         "SELECT k, t, id FROM a ORDER BY k NULLS FIRST, id LIMIT 50 OFFSET 40000"
       })

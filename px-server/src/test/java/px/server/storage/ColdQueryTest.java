@@ -33,7 +33,8 @@ class ColdQueryTest {
     String database = cluster.newDatabase("cold_query", SCHEMA);
     try (Connection px = cluster.connect(database);
         Connection primary = cluster.connectPrimary(database)) {
-      Sql.execute(px, Sql.FORCE_PX);
+      // With one segment a node, dividing it gains the same on every machine.
+      Sql.execute(px, Sql.FORCE_PX + "; SET polar_px_dop_per_node = 1");
       List<String> expected = Sql.rows(primary, QUERY);
       assertThat(Sql.plan(px, QUERY)).matches(Sql::isWholeQuery);
       assertThat(Sql.rowsAsPx(px, QUERY)).isEqualTo(expected);

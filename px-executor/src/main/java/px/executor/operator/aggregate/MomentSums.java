@@ -9,7 +9,7 @@ import px.plan.Kind;
 
 /** The {@link Moments} of each group. Its values are floats, pairs of them, or other moments. */
 final class MomentSums implements Accumulator {
-  private static final int BYTES_PER_GROUP = 72;
+  private static final int BYTES_PER_GROUP = 88;
 
   private Moments[] groups = new Moments[0];
 
