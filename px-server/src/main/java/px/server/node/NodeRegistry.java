@@ -2,6 +2,8 @@ package px.server.node;
 
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.averagingDouble;
+import static java.util.stream.Collectors.groupingBy;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -149,10 +151,17 @@ public final class NodeRegistry {
     Map<String, Double> ours = new HashMap<>();
     Stream.concat(Stream.of(coordinatorCpu.get()), available.stream().map(n -> n.status().cpu()))
         .forEach(cpu -> ours.merge(cpu.coreSet(), cpu.own(), Double::sum));
+    // Nodes on the same cores sample them at different moments, and must not seem to differ.
+    Map<String, Double> busy =
+        available.stream()
+            .map(node -> node.status().cpu())
+            .collect(groupingBy(Cpu::coreSet, averagingDouble(Cpu::busy)));
     List<NodeLoad> loads = new ArrayList<>();
     for (Node node : available) {
       Cpu cpu = node.status().cpu();
-      double other = Math.max(0, cpu.busy() - ours.getOrDefault(cpu.coreSet(), 0.0));
+      double other =
+          Math.max(
+              0, busy.getOrDefault(cpu.coreSet(), 0.0) - ours.getOrDefault(cpu.coreSet(), 0.0));
       boolean primary = node.server().primary();
       loads.add(
           new NodeLoad(

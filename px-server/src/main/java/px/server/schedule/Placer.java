@@ -86,15 +86,13 @@ final class Placer {
       PxSettings settings, List<NodeLoad> nodes, double cost, ToDoubleFunction<String> cached) {
     List<NodeLoad> calm = nodes.stream().filter(Placer::hasRoom).toList();
     if (calm.isEmpty()) {
-      // The primary would spend far more CPU on the query than one worker does.
-      return placement(best(nodes, 1, cached), 1);
+      // The primary would spend far more CPU on the query than a worker on each node does.
+      List<NodeLoad> holding = holders(nodes, cached);
+      return placement(holding.isEmpty() ? best(nodes, 1, cached) : holding, 1);
     }
     int segments = (int) Math.clamp(cost / COST_PER_SEGMENT, 1, Integer.MAX_VALUE);
     int cores = calm.stream().mapToInt(NodeLoad::cores).min().orElseThrow();
-    // Nodes that hold part of the data take part, or their part would have to be read again.
-    int holders = (int) calm.stream().filter(node -> cached.applyAsDouble(node.name()) > 0).count();
-    boolean oneHoldsAll = calm.stream().anyMatch(node -> cached.applyAsDouble(node.name()) >= 1);
-    int wanted = Math.max(Math.ceilDiv(segments, cores), oneHoldsAll ? 1 : holders);
+    int wanted = Math.max(Math.ceilDiv(segments, cores), holders(calm, cached).size());
     List<NodeLoad> chosen = best(calm, wanted, cached);
     int dop = Math.ceilDiv(segments, chosen.size());
     for (NodeLoad node : chosen) {
@@ -102,6 +100,15 @@ final class Placer {
       dop = Math.min(dop, room - workersInUse.applyAsInt(node.name()));
     }
     return placement(chosen, Math.max(1, dop));
+  }
+
+  /** Those that must take part, or what they hold of the data would have to be read again. */
+  private List<NodeLoad> holders(List<NodeLoad> nodes, ToDoubleFunction<String> cached) {
+    List<NodeLoad> withAll =
+        nodes.stream().filter(node -> cached.applyAsDouble(node.name()) >= 1).toList();
+    return withAll.isEmpty()
+        ? nodes.stream().filter(node -> cached.applyAsDouble(node.name()) > 0).toList()
+        : best(withAll, 1, cached);
   }
 
   private static boolean hasRoom(NodeLoad node) {

@@ -81,6 +81,14 @@ class PlacerTest {
     assertThat(place(AUTO, LARGE)).isEqualTo("[node3] x 8");
   }
 
+  @Test
+  void withNoRoomAnywhereAutoStillGoesWhereTheDataIsCached() {
+    nodes = List.of(replica(2, 0.9, 0), replica(3, 0.9, 0));
+    assertThat(place(AUTO, LARGE)).isEqualTo("[node2] x 1");
+    cached.putAll(Map.of("node2", 0.5, "node3", 0.5));
+    assertThat(place(AUTO, LARGE)).isEqualTo("[node2, node3] x 1");
+  }
+
   private String place(PxSettings settings, double cost) {
     Placement placement =
         placer.place(settings, nodes, false, cost, node -> cached.getOrDefault(node, 0.0));
