@@ -13,8 +13,6 @@
     <dependency><groupId>px</groupId><artifactId>px-motion</artifactId></dependency>
     <dependency><groupId>px</groupId><artifactId>px-executor</artifactId></dependency>
     <dependency><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId></dependency>
-    <dependency><groupId>io.netty</groupId><artifactId>netty-transport-classes-io_uring</artifactId></dependency>
-    <dependency><groupId>io.netty</groupId><artifactId>netty-transport-native-io_uring</artifactId><classifier>linux-x86_64</classifier><scope>runtime</scope></dependency>
     <dependency><groupId>com.impossibl.pgjdbc-ng</groupId><artifactId>pgjdbc-ng</artifactId></dependency>
     <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId></dependency>
     <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId></dependency>
