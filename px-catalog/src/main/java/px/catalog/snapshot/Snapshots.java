@@ -37,7 +37,6 @@ import px.catalog.wal.WalStream.Epoch;
  * Unsupported}.
  */
 public final class Snapshots implements ChangeSource, AutoCloseable {
-  private static final Duration MAP_WAIT = Duration.ofSeconds(2);
   private static final Duration SILENCE_LIMIT = Duration.ofSeconds(30);
   private static final int BRIEF_CONNECTIONS = 4;
 
@@ -222,7 +221,7 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
   void verify(QuerySnapshot snapshot, Connection connection) {
     Epoch epoch = epoch(snapshot.epoch());
     try {
-      epoch.map().await(positions(connection, epoch).flushed(), MAP_WAIT);
+      flusher.await(epoch.map(), positions(connection, epoch).flushed());
     } catch (SQLException e) {
       throw Failures.of("keep the query's snapshot on the primary", e);
     }
@@ -263,7 +262,7 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
     } catch (SQLException e) {
       throw Failures.of("read the primary's WAL position", e);
     }
-    epoch.map().await(positions.flushed(), MAP_WAIT);
+    flusher.await(epoch.map(), positions.flushed());
     return positions;
   }
 
@@ -282,7 +281,7 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
     if (positions.flushed() < lsn) {
       flusher.flush(epoch.map(), lsn);
     }
-    epoch.map().await(lsn, MAP_WAIT);
+    flusher.await(epoch.map(), lsn);
     return lsn;
   }
 

@@ -55,13 +55,10 @@ public final class ChangeMap {
     return position;
   }
 
-  /**
-   * Waits for {@link #position} to reach {@code lsn}; throws {@link Unsupported} if it does not in
-   * time.
-   */
-  public void await(long lsn, Duration timeout) {
+  /** Whether {@link #position} reaches {@code lsn} in time. */
+  public boolean await(long lsn, Duration timeout) {
     if (position >= lsn) {
-      return;
+      return true;
     }
     long deadline = System.nanoTime() + timeout.toNanos();
     synchronized (this) {
@@ -70,8 +67,7 @@ public final class ChangeMap {
         if (ended) {
           throw new Unsupported("px lost its WAL stream from the primary");
         } else if (left <= 0) {
-          throw new Unsupported(
-              "px is %d bytes behind in reading the primary's WAL".formatted(lsn - position));
+          return false;
         }
         try {
           TimeUnit.NANOSECONDS.timedWait(this, left);
@@ -81,6 +77,7 @@ public final class ChangeMap {
         }
       }
     }
+    return true;
   }
 
   /**

@@ -105,6 +105,16 @@ class SnapshotProtocolTest {
     assertThat(scan().fromReplica()).isEmpty();
   }
 
+  /** From PostgreSQL 16, a WAL sender can sleep through a flush that comes just after another. */
+  @Test
+  void theLastOfSeveralQuickCommitsIsSeen() throws SQLException {
+    for (int round = 0; round < 1000; round++) {
+      write("BEGIN; UPDATE t SET n = n + 1 WHERE id = 0; COMMIT;".repeat(2 + round % 3));
+      protocol.catalog();
+    }
+    scan();
+  }
+
   @Test
   void copyAndManySubtransactionsAreSeen() throws Exception {
     writer

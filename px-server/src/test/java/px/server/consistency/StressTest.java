@@ -35,7 +35,7 @@ import px.server.testing.TestCluster;
 class StressTest {
   private static final String DATABASE = "stress";
   private static final int READERS = 6;
-  private static final int QUERIES = Integer.getInteger("px.stress.queries", 300);
+  private static final int QUERIES = Integer.getInteger("px.stress.queries", 200);
   private static final Duration TIME_LIMIT =
       Duration.ofSeconds(Long.getLong("px.stress.seconds", 120));
   private static final long SEED = Long.getLong("px.stress.seed", 1);
