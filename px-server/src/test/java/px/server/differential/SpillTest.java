@@ -234,7 +234,11 @@ class SpillTest {
   private static void assertSpillsAndAgrees(String sql) throws SQLException {
     differential.check("spilling", Query.of(sql).withRoute(Query.Route.ENGINE));
     differential.assertNoDifferences();
-    assertThat(String.join("\n", Sql.rows(px, "EXPLAIN ANALYZE " + sql)))
-        .containsPattern("Spilled: [1-9]");
+    String spilled =
+        """
+        SELECT sum(spilled_bytes) > 0 FROM polar_px_stages WHERE query_id =
+          (SELECT max(query_id) FROM polar_px_queries WHERE pid <> pg_backend_pid())
+        """;
+    assertThat(Sql.value(px, spilled)).as(sql).isEqualTo("t");
   }
 }
