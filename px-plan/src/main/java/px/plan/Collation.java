@@ -11,4 +11,7 @@ package px.plan;
 public record Collation(
     int oid, String sqlName, boolean deterministic, boolean bytewise, boolean asciiCase) {
   public static final Collation C = new Collation(950, "pg_catalog.\"C\"", true, true, true);
+
+  /** The largest set of strings whose order, as PostgreSQL told it, a process remembers. */
+  public static final int MOST_REMEMBERED = 1 << 15;
 }

@@ -196,7 +196,11 @@ public sealed interface Plan {
       List<Column> outputs,
       List<Scan> warms,
       boolean parallel)
-      implements Plan {}
+      implements Plan {
+    public boolean isDivided() {
+      return driver != 0;
+    }
+  }
 
   /**
    * Physical: moves rows between nodes. Its input is a slice of its own, which runs at {@code

@@ -146,9 +146,12 @@ public final class Motions implements Exchanges {
     Inbox inbox = inbox(motion);
     List<SortKey> order =
         motion.route() instanceof Route.Gather gather ? gather.mergeKeys() : List.of();
+    boolean arrivesInOrder =
+        (motion.input() instanceof Plan.ReplicaSql sql && !sql.isDivided())
+            || (!order.isEmpty() && inbox.senders() == 1);
     return sinks -> {
       try (inbox) {
-        if (bringsWholeQuery(motion) || (!order.isEmpty() && inbox.senders() == 1)) {
+        if (arrivesInOrder) {
           pump(motion, sinks.of(0), Long.MAX_VALUE);
         } else if (order.isEmpty()) {
           receiveInAnyOrder(motion, sinks, execution);
@@ -157,11 +160,6 @@ public final class Motions implements Exchanges {
         }
       }
     };
-  }
-
-  /** One node sends all those rows, in an order that only their SQL states. */
-  private static boolean bringsWholeQuery(Plan.Motion motion) {
-    return motion.input() instanceof Plan.ReplicaSql sql && sql.driver() == 0;
   }
 
   @Override

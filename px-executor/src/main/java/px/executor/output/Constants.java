@@ -8,10 +8,8 @@ import px.plan.Kind;
 import px.plan.Type;
 import px.plan.value.Literals;
 import px.plan.value.Numeric;
-import px.plan.value.ValueBuffer;
-import px.plan.value.Zone;
 
-/** Converts between the text of {@link Expr.Const} and values in vectors. */
+/** Reads the text of an {@link Expr.Const} into a vector. */
 public final class Constants {
 
   private Constants() {}
@@ -34,14 +32,5 @@ public final class Constants {
     var builder = new VectorBuilder(constant.type().kind());
     append(constant.type(), constant.text(), builder);
     return builder.build();
-  }
-
-  public static Expr.Const fromVector(Type type, Vector vector, int row) {
-    if (vector.isNull(row)) {
-      return new Expr.Const(type, null);
-    }
-    var text = new ValueBuffer();
-    TextWriters.CANONICAL.of(type, () -> Zone.UTC).write(vector, row, text);
-    return new Expr.Const(type, text.toString());
   }
 }

@@ -18,9 +18,6 @@ import px.plan.Type;
  * strings, not about any table, so no change to the data outdates it.
  */
 final class KnownOrders {
-  /** The largest set that is worth remembering. */
-  static final int MOST_VALUES = 1 << 15;
-
   private static final int MOST_COLLATIONS = 32;
   private static final long CHARACTERS_PER_COLLATION = 4 << 20;
   private static final int ENTRY_OVERHEAD = 100;

@@ -115,7 +115,9 @@ final class RareAggregate {
           case SUM -> "sum";
           case MIN -> "min";
           case MAX -> "max";
-          case SUM_OF_COUNTS, ANY_VALUE, MOMENTS, OTHER -> Objects.requireNonNull(routine).name();
+          case OTHER -> Objects.requireNonNull(routine).name();
+          case SUM_OF_COUNTS, ANY_VALUE, MOMENTS ->
+              throw new IllegalArgumentException("only the engine computes " + call);
         };
     return Sql.qualified("pg_catalog", name);
   }

@@ -66,7 +66,7 @@ public final class ReplicaQuery implements Producer {
 
   @Override
   public void run(Sinks sinks) {
-    if (query.driver() == 0) {
+    if (!query.isDivided()) {
       if (!standsBy(query, execution.services().granules())) {
         runWhole(sinks.of(0));
       }
@@ -94,7 +94,7 @@ public final class ReplicaQuery implements Producer {
 
   /** Whether another node runs the statement. Different texts spread over the nodes. */
   public static boolean standsBy(Plan.ReplicaSql query, Granules granules) {
-    return query.driver() == 0
+    return !query.isDivided()
         && Math.floorMod(query.fragments().hashCode(), granules.nodes()) != granules.node();
   }
 

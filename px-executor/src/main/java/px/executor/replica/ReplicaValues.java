@@ -16,6 +16,7 @@ import px.executor.replica.Inputs.Row;
 import px.executor.run.Replica;
 import px.executor.vector.Vector;
 import px.plan.AggregateCall;
+import px.plan.Collation;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Plan;
@@ -57,7 +58,7 @@ public final class ReplicaValues implements Replica, AutoCloseable {
     boolean isText = type.kind().isText();
     Function<List<Row>, long[]> server = some -> askRanks(inputs, some, !isText);
     long[] ranks;
-    if (isText && rows.size() <= KnownOrders.MOST_VALUES) {
+    if (isText && rows.size() <= Collation.MOST_REMEMBERED) {
       Map<Row, Integer> known = orders.ranks(database, type, new HashSet<>(rows), server);
       ranks = rows.stream().mapToLong(row -> Objects.requireNonNull(known.get(row))).toArray();
     } else {

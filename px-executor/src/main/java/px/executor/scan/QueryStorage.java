@@ -103,7 +103,7 @@ public final class QueryStorage implements Tables, AutoCloseable {
         open(
             !usesCache || !shares.stream().allMatch(share -> share.isCached(keys(scan))),
             shares.stream().anyMatch(share -> share.unsettled().length > 0));
-      } else if (node instanceof Plan.ReplicaSql query && query.driver() != 0) {
+      } else if (node instanceof Plan.ReplicaSql query && query.isDivided()) {
         // Without a driver there is one statement, which has its connection before its first row.
         open(
             true,

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import px.optimizer.Planning;
+import px.optimizer.analysis.Projections;
 import px.optimizer.analysis.TwoStages;
 import px.plan.AggregateCall;
 import px.plan.Column;
@@ -28,12 +29,11 @@ public final class SplitStatistics {
 
   private static Plan split(Plan.Aggregate aggregate, Planning planning) {
     List<AggregateCall> calls = new ArrayList<>();
-    List<Plan.Assignment> results = new ArrayList<>();
-    aggregate.keys().forEach(key -> results.add(new Plan.Assignment(key, key)));
+    List<Expr> results = new ArrayList<>(aggregate.keys());
     for (AggregateCall call : aggregate.calls()) {
       if (TwoStages.canSplit(call)) {
         calls.add(call);
-        results.add(new Plan.Assignment(call.output(), call.output()));
+        results.add(call.output());
         continue;
       }
       Column moments = planning.columns().create("moments", Type.BYTEA);
@@ -52,12 +52,13 @@ public final class SplitStatistics {
               List.of(),
               false,
               List.of()));
-      results.add(new Plan.Assignment(call.output(), formula.get()));
+      results.add(formula.get());
     }
     return calls.equals(aggregate.calls())
         ? aggregate
-        : new Plan.Project(
+        : Projections.assigning(
             new Plan.Aggregate(aggregate.input(), aggregate.keys(), calls, aggregate.step()),
+            aggregate.outputs(),
             results);
   }
 

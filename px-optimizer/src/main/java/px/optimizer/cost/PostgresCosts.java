@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import px.optimizer.analysis.Equality;
 import px.optimizer.analysis.Subqueries;
 import px.plan.AggregateCall;
+import px.plan.Collation;
 import px.plan.Column;
 import px.plan.Comparison;
 import px.plan.Expr;
@@ -34,9 +35,6 @@ public final class PostgresCosts {
   private static final double SENT_VALUE = 80;
   private static final double PACKED_VALUE = 40;
   private static final double RANKED_VALUE = 3000;
-
-  /** Workers remember the order of about so many strings. */
-  private static final double FEW_TO_RANK = 30_000;
 
   private static final Set<AggregateCall.Function> EXTREMES =
       Set.of(AggregateCall.Function.MIN, AggregateCall.Function.MAX);
@@ -103,7 +101,7 @@ public final class PostgresCosts {
     return ordered
         .filter(column -> !column.type().ordersNatively())
         .mapToDouble(column -> estimator.groups(Plans.inputs(plan).getFirst(), List.of(column)))
-        .map(values -> values > FEW_TO_RANK ? values * RANKED_VALUE : 0)
+        .map(values -> values > Collation.MOST_REMEMBERED ? values * RANKED_VALUE : 0)
         .sum();
   }
 

@@ -50,7 +50,8 @@ final class EmptyGroups {
     return switch (call.function()) {
       case COUNT, SUM_OF_COUNTS -> "0";
       case SUM, MIN, MAX, ANY_VALUE -> null;
-      case MOMENTS, OTHER ->
+      case MOMENTS -> throw new IllegalArgumentException("moments come after decorrelation");
+      case OTHER ->
           switch (Objects.requireNonNull(call.routine()).name()) {
             case "count", "regr_count", "percent_rank" -> "0";
             case "rank", "dense_rank", "cume_dist" -> "1";

@@ -150,7 +150,7 @@ public final class Explain {
     }
     boolean loneScan =
         operator instanceof Plan.ReplicaSql sql
-            && sql.driver() != 0
+            && sql.isDivided()
             && optimized.sourceOf(sql) instanceof Plan.Scan;
     Entry entry =
         operators.describe(loneScan ? optimized.sourceOf((Plan.ReplicaSql) operator) : operator);

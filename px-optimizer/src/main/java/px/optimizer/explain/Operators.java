@@ -57,7 +57,7 @@ final class Operators {
       }
       case Plan.ReplicaSql sql -> {
         Entry entry = new Entry("Replica SQL");
-        if (sql.driver() == 0 && !sql.parallel()) {
+        if (!sql.isDivided() && !sql.parallel()) {
           entry.detail("Parallel Workers", "none");
         }
         yield entry;

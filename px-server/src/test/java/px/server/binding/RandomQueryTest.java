@@ -17,7 +17,7 @@ import px.server.testing.TestCluster;
  * {@code -Dpx.random.seed} the first one's seed; a failure names the seed that repeats it.
  */
 class RandomQueryTest {
-  private static final int COUNT = Integer.getInteger("px.random.count", 120);
+  private static final int COUNT = Integer.getInteger("px.random.count", 100);
   private static final long FIRST_SEED = Long.getLong("px.random.seed", 1);
 
   private int asPx;

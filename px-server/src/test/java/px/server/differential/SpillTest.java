@@ -51,15 +51,24 @@ class SpillTest {
       UPDATE pg_class SET reltuples = 100000 WHERE relname = 'few';
       """;
 
+  @TempDir private static Path folder;
   private static TestCluster cluster;
   private static Differential differential;
   private static Connection px;
 
   @BeforeAll
   static void start() throws SQLException {
-    cluster =
-        TestCluster.own(2, Map.of("polar_px_query_memory", "1MB", "polar_px_scan_unit_size", "64"));
+    var settings =
+        Map.of(
+            "polar_px_query_memory",
+            "1MB",
+            "polar_px_scan_unit_size",
+            "64",
+            "worker.temp_directory",
+            spillFolder().toString());
+    cluster = TestCluster.own(2, settings);
     String database = cluster.newDatabase("spill", SCHEMA);
+    cluster.runScript(cluster.px(database), "CREATE EXTENSION polar_monitor");
     differential = new Differential(cluster, database, List.of(Setup.DEFAULT));
     px = cluster.connect(database);
     Sql.execute(px, Sql.FORCE_PX + "; " + Setup.DEFAULT.settings());
@@ -215,20 +224,21 @@ class SpillTest {
   }
 
   @Test
-  void aQueryThatCannotWriteItsSpillFailsAlone(@TempDir Path folder) throws Exception {
-    Path blocked = Files.createFile(folder.resolve("not a folder"));
-    var settings =
-        Map.of("polar_px_query_memory", "1MB", "worker.temp_directory", blocked.toString());
-    try (var own = TestCluster.own(1, settings);
-        Connection client = own.connect(own.newDatabase("no_disk", SCHEMA))) {
-      Sql.execute(client, Sql.FORCE_PX);
-      Sql.execute(client, "SELECT polar_px_prewarm('a')");
-      String spilling = "SELECT count(DISTINCT t) FROM a";
-
-      assertThatThrownBy(() -> Sql.rows(client, spilling))
+  void aQueryThatCannotWriteItsSpillFailsAlone() throws Exception {
+    Files.deleteIfExists(spillFolder());
+    Files.createFile(spillFolder());
+    try {
+      Sql.execute(px, "SELECT polar_px_prewarm('a')");
+      assertThatThrownBy(() -> Sql.rows(px, "SELECT count(DISTINCT t) FROM a"))
           .hasMessageContaining("could not write to temporary file");
-      assertThat(Sql.rowsAsPx(client, "SELECT count(*) FROM a")).containsExactly("60000");
+      assertThat(Sql.rowsAsPx(px, "SELECT count(*) FROM a")).containsExactly("60000");
+    } finally {
+      Files.delete(spillFolder());
     }
+  }
+
+  private static Path spillFolder() {
+    return folder.resolve("spill");
   }
 
   private static void assertSpillsAndAgrees(String sql) throws SQLException {

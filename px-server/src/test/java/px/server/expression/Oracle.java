@@ -24,6 +24,7 @@ import px.plan.Type;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 import px.server.testing.Unchecked;
+import px.server.testing.Vectors;
 
 /** A session on the primary that gives expected values, and serves the engine as its replica. */
 final class Oracle implements Replica, AutoCloseable {
@@ -127,7 +128,7 @@ final class Oracle implements Replica, AutoCloseable {
       text.append(cast("c" + i, type)).append(sql.fragments().get(i + 1));
       columns.add(
           IntStream.range(0, count)
-              .<@Nullable String>mapToObj(row -> Constants.fromVector(type, vector, row).text())
+              .<@Nullable String>mapToObj(row -> Vectors.text(type, vector, row))
               .toList());
     }
     var results = new VectorBuilder(sql.type().kind());

@@ -28,11 +28,11 @@ import px.executor.output.RowFormat;
 import px.executor.output.ValueReader;
 import px.executor.vector.Batch;
 import px.executor.vector.VectorBuilder;
-import px.plan.Expr;
 import px.plan.SessionSettings;
 import px.plan.Type;
 import px.plan.value.ValueBuffer;
 import px.server.testing.Unchecked;
+import px.server.testing.Vectors;
 
 /** The engine's text and binary forms against those in the messages of PostgreSQL's COPY. */
 class OutputTest {
@@ -122,10 +122,9 @@ class OutputTest {
         byte[] message = messages.get(i);
         int start = (i == 0 ? BINARY_HEADER : 0) + Short.BYTES + Integer.BYTES;
         byte[] field = Arrays.copyOfRange(message, start, message.length);
-        var expected = new Expr.Const(type, values.get(i));
         var read = new VectorBuilder(type.kind());
         new ValueReader(type).read(field, 0, field.length, read);
-        assertThat(Constants.fromVector(type, read.vector(), 0)).isEqualTo(expected);
+        assertThat(Vectors.text(type, read.vector(), 0)).isEqualTo(values.get(i));
       }
     }
   }

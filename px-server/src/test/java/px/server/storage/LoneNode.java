@@ -26,7 +26,6 @@ import px.catalog.snapshot.Snapshots;
 import px.catalog.snapshot.StaleCatalog;
 import px.executor.cache.CacheSummary;
 import px.executor.operator.Operators;
-import px.executor.output.Constants;
 import px.executor.run.Exchanges;
 import px.executor.run.Execution;
 import px.executor.run.Granules;
@@ -53,6 +52,7 @@ import px.server.testing.Await;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 import px.server.testing.Unchecked;
+import px.server.testing.Vectors;
 
 /**
  * A worker on the first replica, with a cache of a chosen size, that runs plans as they are given:
@@ -249,9 +249,8 @@ final class LoneNode implements AutoCloseable {
           .mapToObj(
               row ->
                   IntStream.range(0, columns.size())
-                      .mapToObj(
-                          c -> Constants.fromVector(columns.get(c).type(), batch.vector(c), row))
-                      .map(value -> Objects.toString(value.text(), ""))
+                      .mapToObj(c -> Vectors.text(columns.get(c).type(), batch.vector(c), row))
+                      .map(text -> Objects.toString(text, ""))
                       .collect(joining("|")))
           .toList();
     }
