@@ -224,7 +224,7 @@ public final class Catalog {
    * read. Free unless the catalog has changed. Taking a snapshot calls this after catching up with
    * the primary, so a cached plan can be kept with its view and offered again.
    */
-  public boolean isCurrent() {
+  public synchronized boolean isCurrent() {
     Generation latest = catalogs.generation(database().name());
     if (latest == generation) {
       return true;
@@ -267,16 +267,20 @@ public final class Catalog {
   @SuppressWarnings("unchecked") // A question is only ever stored with its own lookup's answer.
   private <K, V> V ask(Question<K, V> question) {
     Object answer = given.get(question);
+    return (V) (answer == null ? learn(question) : answer);
+  }
+
+  /**
+   * Never beside {@link #isCurrent}, which could miss an answer from the generation that it leaves.
+   */
+  private synchronized <K, V> Object learn(Question<K, V> question) {
+    Map<Question<?, ?>, Object> shared = generation.answers(question.lookup().scope());
+    Object answer = shared.get(question);
     if (answer == null) {
-      Map<Question<?, ?>, Object> shared = generation.answers(question.lookup().scope());
-      answer = shared.get(question);
-      if (answer == null) {
-        answer = catalogs.load(database(), question.lookup(), question.key());
-        shared.put(question, answer);
-      }
-      answer = Objects.requireNonNullElse(given.putIfAbsent(question, answer), answer);
+      answer = catalogs.load(database(), question.lookup(), question.key());
+      shared.put(question, answer);
     }
-    return (V) answer;
+    return Objects.requireNonNullElse(given.putIfAbsent(question, answer), answer);
   }
 
   private static <K, V> Lookup<K, V> definition(Lookup.Query<K, V> query) {

@@ -96,12 +96,18 @@ public final class Link {
     return loss.get();
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored")
   void write(Frame frame) {
+    write(frame, true);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void write(Frame frame, boolean flush) {
     if (channel == null) {
       deliver(frame);
     } else if (frame.bytes().length > MAX_BYTES) {
       throw new MotionException(null, "cannot send more than " + MAX_BYTES + " bytes at once");
+    } else if (isOpen() && !flush) {
+      channel.write(frame, channel.voidPromise());
     } else if (isOpen()) {
       // The void promise sends a failed write to the pipeline's handler, which closes the link.
       channel.writeAndFlush(frame, channel.voidPromise());

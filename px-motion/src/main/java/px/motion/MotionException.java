@@ -9,7 +9,8 @@ public final class MotionException extends RuntimeException {
   private final @Nullable String peer;
 
   MotionException(@Nullable String peer, String message) {
-    super(message);
+    super(
+        message, null, false, false); // Every exchange ends with one, and a trace is slow to take.
     this.peer = peer;
   }
 

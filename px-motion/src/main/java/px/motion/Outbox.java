@@ -20,22 +20,27 @@ public final class Outbox {
   }
 
   /**
-   * Sends a parcel, first waiting until the window has room. One parcel may overdraw the window.
-   * The array must not change afterwards.
+   * Sends parcels in one write, first waiting until the window has room. One call may overdraw the
+   * window. The arrays must not change afterwards.
    *
-   * @return false if the receiver wants no more, in which case the parcel is dropped
+   * @return false if the receiver wants no more, in which case the parcels are dropped
    */
-  public boolean send(byte[] parcel) {
+  public boolean send(byte[]... parcels) {
     synchronized (this) {
       while (checkWanted() && credit <= 0) {
         Exchange.await(this);
       }
-      credit -= Exchange.cost(parcel);
+      for (byte[] parcel : parcels) {
+        credit -= Exchange.cost(parcel);
+      }
     }
     if (!wanted) {
       return false;
     }
-    to.write(new Frame(Frame.Kind.DATA, exchange.id(), channel, parcel));
+    for (int i = 0; i < parcels.length; i++) {
+      to.write(
+          new Frame(Frame.Kind.DATA, exchange.id(), channel, parcels[i]), i == parcels.length - 1);
+    }
     return true;
   }
 

@@ -13,6 +13,7 @@ import px.optimizer.distribute.Placement;
 import px.optimizer.distribute.Slices;
 import px.optimizer.join.FilterGroupsByKeys;
 import px.optimizer.join.GroupBeforeJoin;
+import px.optimizer.join.JoinAfterGrouping;
 import px.optimizer.join.OrderJoins;
 import px.optimizer.replica.Offload;
 import px.optimizer.replica.ReplicaExpressions;
@@ -58,6 +59,7 @@ public final class Optimizer {
           eachPlan(OrderConditions::apply),
           eachPlan(OrderJoins::apply),
           eachPlan(FilterGroupsByKeys::apply),
+          eachPlan(JoinAfterGrouping::apply),
           eachPlan(GroupBeforeJoin::apply),
           eachPlan(ReplicaExpressions::apply),
           PruneColumns::finish,

@@ -1,5 +1,6 @@
 package px.executor.exchange;
 
+import java.util.ArrayList;
 import java.util.List;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
@@ -20,6 +21,9 @@ final class Outflow implements Sink {
   /** The first few go at once, however small: a LIMIT may be waiting for just those. */
   private static final int EAGER_PARCELS = 16;
 
+  /** Each write wakes two or three threads, which costs as much as encoding this many bytes. */
+  private static final int BURST_BYTES = 64 << 10;
+
   private final List<Kind> kinds;
   private final List<Outbox> receivers;
   private final BatchEncoder encoder;
@@ -27,6 +31,8 @@ final class Outflow implements Sink {
   private int heldRows;
   private long heldBytes;
   private long parcels;
+  private final List<byte[]> burst = new ArrayList<>();
+  private long burstBytes;
   private long bytesSent;
 
   Outflow(List<Kind> kinds, List<Outbox> receivers, BatchEncoder encoder) {
@@ -45,7 +51,7 @@ final class Outflow implements Sink {
       return Selection.inHalves(batch, kinds, this::accept);
     }
     if (batch.size() >= SMALL_ROWS || parcels < EAGER_PARCELS) {
-      flush();
+      sendHeld();
       send(batch);
     } else {
       hold(batch, bytes);
@@ -63,6 +69,11 @@ final class Outflow implements Sink {
   }
 
   void flush() {
+    sendHeld();
+    release();
+  }
+
+  private void sendHeld() {
     if (heldRows > 0) {
       send(Batch.of(held.stream().map(VectorBuilder::vector).toList(), heldRows));
       held.forEach(VectorBuilder::clear);
@@ -85,17 +96,26 @@ final class Outflow implements Sink {
     heldRows += batch.size();
     heldBytes += bytes;
     if (heldRows >= ENOUGH_ROWS || heldBytes >= LARGE_BYTES) {
-      flush();
+      sendHeld();
     }
   }
 
   private void send(Batch batch) {
     byte[] parcel = encoder.encode(batch);
-    parcels++;
+    burst.add(parcel);
+    burstBytes += parcel.length;
+    if (++parcels <= EAGER_PARCELS || burstBytes >= BURST_BYTES) {
+      release();
+    }
+  }
+
+  private void release() {
     for (Outbox receiver : receivers) {
-      if (receiver.send(parcel)) {
-        bytesSent += parcel.length;
+      if (!burst.isEmpty() && receiver.send(burst.toArray(byte[][]::new))) {
+        bytesSent += burstBytes;
       }
     }
+    burst.clear();
+    burstBytes = 0;
   }
 }

@@ -43,7 +43,14 @@ public final class DependentKeys {
         node -> node instanceof Plan.Aggregate aggregate ? reduce(aggregate, planning) : node);
   }
 
-  private static Plan reduce(Plan.Aggregate aggregate, Planning planning) {
+  /** The columns of a plan on which its rows agree if they agree on the given ones. */
+  public static Set<Column> determined(Plan plan, Collection<Column> given, Facts facts) {
+    DependentKeys known = new DependentKeys(facts);
+    known.collect(plan, false);
+    return known.determined(given);
+  }
+
+  public static Plan reduce(Plan.Aggregate aggregate, Planning planning) {
     Plan input = aggregate.input();
     if (aggregate.calls().isEmpty() && isDistinct(input, aggregate.keys(), planning.facts())) {
       return input;
@@ -84,7 +91,7 @@ public final class DependentKeys {
         && !keys.isEmpty();
   }
 
-  private Set<Column> determined(List<Column> given) {
+  private Set<Column> determined(Collection<Column> given) {
     Set<Column> known = new HashSet<>(given);
     boolean grew = true;
     while (grew) {

@@ -7,9 +7,11 @@ import com.fasterxml.jackson.annotation.PropertyAccessor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import px.plan.Column;
+import px.plan.QueryPlan;
 import px.plan.Routine;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.StreamWriteConstraints;
@@ -27,7 +29,10 @@ import tools.jackson.dataformat.smile.SmileWriteFeature;
 public final class MessageCodec {
   private static final int MAX_DEPTH = 2000;
   private static final Set<Class<?>> TYPES = new LinkedHashSet<>();
-  private static final SmileMapper MAPPER = mapper();
+  private static final Set<Class<?>> IN_PLANS = new HashSet<>();
+  private static final SmileMapper PLAIN = mapper();
+  private static final KnownPlans PLANS = new KnownPlans(PLAIN);
+  private static final SmileMapper MAPPER = PLAIN.rebuild().addModule(PLANS.module()).build();
   private static final ObjectWriter WRITER = MAPPER.writerFor(Message.class);
   private static final ObjectReader READER = MAPPER.readerFor(Message.class);
 
@@ -48,16 +53,24 @@ public final class MessageCodec {
     return READER.readValue(bytes);
   }
 
+  /** Does ahead of time most of the work of encoding a message with this plan. */
+  public static void prepare(QueryPlan plan) {
+    var _ = PLANS.bytesOf(plan);
+  }
+
   /** Introspects every record now, which would otherwise cost the first queries a second. */
   @SuppressWarnings("CheckReturnValue")
   public static void warmUp() {
     for (Class<?> type : TYPES) {
-      MAPPER.readerFor(type);
-      MAPPER.writerFor(type);
+      SmileMapper mapper = IN_PLANS.contains(type) ? PLAIN : MAPPER;
+      mapper.readerFor(type);
+      mapper.writerFor(type);
     }
   }
 
   private static SmileMapper mapper() {
+    collect(QueryPlan.class);
+    IN_PLANS.addAll(TYPES);
     collect(Message.class);
     SmileFactory factory =
         SmileFactory.builder()

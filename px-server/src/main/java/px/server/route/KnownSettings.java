@@ -46,7 +46,7 @@ final class KnownSettings {
   }
 
   static String query(List<String> names) {
-    return "SELECT pg_catalog.current_setting(name, true) FROM pg_catalog.unnest('{%s}'::pg_catalog.text[]) name"
+    return "SELECT pg_catalog.current_setting(pg_catalog.unnest('{%s}'::pg_catalog.text[]), true)"
         .formatted(names.stream().collect(joining(",")));
   }
 

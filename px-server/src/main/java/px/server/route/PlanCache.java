@@ -7,10 +7,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
+import px.catalog.snapshot.QuerySnapshot;
 import px.optimizer.OptimizedPlan;
 import px.optimizer.bind.BoundQuery;
 import px.plan.Column;
@@ -25,6 +27,7 @@ public final class PlanCache {
   private static final int MOST_WEIGHT = 2 << 20;
 
   private static final int LEAST_WEIGHT = 8 << 10;
+  private static final int MOST_TABLES = 8 << 10;
   private static final Duration UNUSED_FOR = Duration.ofMinutes(10);
 
   private final Cache<Text, Bound> recent =
@@ -34,6 +37,20 @@ public final class PlanCache {
           .weigher(PlanCache::weight)
           .expireAfterAccess(UNUSED_FOR)
           .build();
+
+  private final Cache<Tables, QuerySnapshot> snapshots =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumWeight(MOST_TABLES)
+          .weigher((Tables tables, QuerySnapshot _) -> tables.oids.size())
+          .expireAfterAccess(UNUSED_FOR)
+          .build();
+
+  private record Tables(int database, Set<Integer> oids) {
+    static Tables of(Bound bound) {
+      return new Tables(bound.catalog.database().oid(), Set.copyOf(bound.leaves()));
+    }
+  }
 
   /** A query, with all that the session adds to its meaning but the constants' values. */
   record Text(
@@ -75,7 +92,16 @@ public final class PlanCache {
       return query.plan().root().outputs().stream().map(Column::type).toList();
     }
 
-    /** The circumstances must be equal only if the optimizer would be told the same. */
+    /** The tables with storage that it may read. */
+    List<Integer> leaves() {
+      return query.accesses().stream().flatMap(access -> access.leaves().stream()).toList();
+    }
+
+    boolean hasPlan() {
+      return last != null;
+    }
+
+    /** The circumstances must be equal only if the optimizer would be told nearly the same. */
     OptimizedPlan optimized(Object circumstances, Supplier<OptimizedPlan> optimizer) {
       Optimized known = last;
       if (known == null || !known.circumstances.equals(circumstances)) {
@@ -98,6 +124,15 @@ public final class PlanCache {
 
   void keep(Text text, Bound bound) {
     recent.put(text, bound);
+  }
+
+  /** Of any query over the same tables. It has ended, and is good only for estimates. */
+  Optional<QuerySnapshot> lastSnapshot(Bound bound) {
+    return Optional.ofNullable(snapshots.getIfPresent(Tables.of(bound)));
+  }
+
+  void noteSnapshot(Bound bound, QuerySnapshot snapshot) {
+    snapshots.put(Tables.of(bound), snapshot);
   }
 
   private static int weight(Text text, Bound bound) {

@@ -15,12 +15,9 @@ import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Unsupported;
 import px.catalog.snapshot.HeldSnapshot;
-import px.catalog.snapshot.QuerySnapshot;
 import px.catalog.snapshot.StaleCatalog;
 import px.hints.Hints;
-import px.optimizer.Environment;
 import px.optimizer.OptimizedPlan;
-import px.optimizer.Optimizer;
 import px.optimizer.bind.Binder;
 import px.optimizer.bind.BoundQuery.Access;
 import px.optimizer.bind.Session;
@@ -29,7 +26,6 @@ import px.parser.lex.Token;
 import px.plan.Plan;
 import px.plan.Type;
 import px.server.route.PlanCache.Bound;
-import px.server.schedule.Placement;
 import px.server.schedule.QueryRequest;
 import px.server.session.Turn;
 import px.server.wire.RowDescription;
@@ -96,7 +92,7 @@ final class Planner {
         select -> answers.computeIfAbsent(select, _ -> evaluate(catalog, select));
     Optional<Bound> known = engine.plans().find(text, catalog, evaluator);
     Bound bound = known.orElseGet(() -> bindAnew(catalog, types, evaluator));
-    if (bound.query().accesses().stream().allMatch(access -> access.leaves().isEmpty())) {
+    if (bound.leaves().isEmpty()) {
       throw new Unsupported("it reads no table");
     }
     Permission.requireWorkers(catalog, bound.query(), request.settings());
@@ -139,6 +135,8 @@ final class Planner {
 
   /** Returns null if it had to take more locks, after which it needs a newer snapshot. */
   private @Nullable Planned attempt(Bound bound) {
+    var optimizing = new Optimizing(engine, request, probe, hints, bound);
+    optimizing.start();
     Checked checked = checkAndTakeSnapshot(bound);
     Set<Integer> locked = checked.locked;
     HeldSnapshot snapshot = checked.snapshot;
@@ -152,7 +150,7 @@ final class Planner {
                   .formatted(bound.catalog().relation(access.relation()).name()));
         }
       }
-      OptimizedPlan plan = optimize(bound, snapshot);
+      OptimizedPlan plan = optimizing.finish(snapshot.snapshot());
       Set<Integer> unlocked = tablesRead(plan);
       unlocked.removeAll(locked);
       if (!unlocked.isEmpty()) {
@@ -174,7 +172,7 @@ final class Planner {
    */
   private Checked checkAndTakeSnapshot(Bound bound) {
     List<Access> accesses = bound.query().accesses();
-    List<Integer> leaves = accesses.stream().flatMap(access -> access.leaves().stream()).toList();
+    List<Integer> leaves = bound.leaves();
     boolean allNamed =
         accesses.stream()
             .allMatch(access -> List.of(access.relation()).containsAll(access.leaves()));
@@ -229,36 +227,6 @@ final class Planner {
               : "a REPEATABLE READ snapshot cannot be shared from inside a savepoint");
     }
     return fresh;
-  }
-
-  private OptimizedPlan optimize(Bound bound, HeldSnapshot held) {
-    Placement placement = engine.scheduler().place(request, held);
-    QuerySnapshot snapshot = held.snapshot();
-    var blocks = new HashMap<Integer, Integer>();
-    snapshot.tables().forEach(table -> blocks.put(table.oid(), table.blocks()));
-    Object cacheState = engine.scheduler().cacheState(request, placement);
-    var environment =
-        new Environment(
-            bound.catalog(),
-            hints,
-            placement.nodes(),
-            placement.dop(),
-            engine.scheduler().cores(placement),
-            probe.settings().ofValues(),
-            engine.capabilities(),
-            engine.scheduler().cached(request, placement, held),
-            oid -> blocks.getOrDefault(oid, -1),
-            probe.cost());
-    return bound.optimized(
-        List.of(
-            hints,
-            placement,
-            environment.cores(),
-            environment.settings(),
-            cacheState,
-            blocks,
-            probe.cost()),
-        () -> Optimizer.optimize(bound.query().plan(), bound.query().columns(), environment));
   }
 
   private static Set<Integer> tablesRead(OptimizedPlan plan) {

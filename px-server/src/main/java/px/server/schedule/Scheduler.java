@@ -16,6 +16,7 @@ import px.catalog.SqlError;
 import px.catalog.SqlState;
 import px.catalog.Unsupported;
 import px.catalog.snapshot.HeldSnapshot;
+import px.catalog.snapshot.QuerySnapshot;
 import px.catalog.snapshot.Snapshots;
 import px.motion.Endpoint;
 import px.optimizer.CacheContents;
@@ -82,7 +83,7 @@ public final class Scheduler implements AutoCloseable {
   }
 
   /** Where a query over the snapshot's tables would run now, or {@link Unsupported} if nowhere. */
-  public Placement place(QueryRequest request, HeldSnapshot snapshot) {
+  public Placement place(QueryRequest request, QuerySnapshot snapshot) {
     PxSettings settings = request.settings();
     if (settings.workersPolicy() == WorkersPolicy.AUTO
         && !settings.forced()
@@ -94,7 +95,7 @@ public final class Scheduler implements AutoCloseable {
         registry.available(),
         !registry.hasReplicas(),
         request.cost(),
-        node -> CachedShares.of(registry.lastKnown(node), snapshot.snapshot()));
+        node -> CachedShares.of(registry.lastKnown(node), snapshot));
   }
 
   public Environment.Cores cores(Placement placement) {
@@ -109,10 +110,9 @@ public final class Scheduler implements AutoCloseable {
   }
 
   /** What those nodes hold, for the optimizer. */
-  public CacheContents cached(QueryRequest request, Placement placement, HeldSnapshot snapshot) {
+  public CacheContents cached(QueryRequest request, Placement placement, QuerySnapshot snapshot) {
     return request.settings().useCache()
-        ? new CachedShares(
-            placement.nodes().stream().map(registry::lastKnown).toList(), snapshot.snapshot())
+        ? new CachedShares(placement.nodes().stream().map(registry::lastKnown).toList(), snapshot)
         : CacheContents.OFF;
   }
 
@@ -155,7 +155,7 @@ public final class Scheduler implements AutoCloseable {
               nothing, gathers.size() + 1, Site.WORKERS, new Route.Gather(List.of()), false));
     }
     var query = new QueryPlan(new Plan.Append(gathers, List.of()), List.of());
-    Placement placement = place(wide, snapshot);
+    Placement placement = place(wide, snapshot.snapshot());
     var plan = new SlicedPlan(query, placement.nodes(), placement.dop(), settings);
     return start(new Job(wide, null, plan, snapshot), onAbort);
   }

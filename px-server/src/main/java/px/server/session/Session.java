@@ -348,6 +348,9 @@ final class Session implements SessionHandle {
     }
     inbound.emit();
     client.flush();
+    if (turn != null) {
+      turn.endDelivery();
+    }
     if (pipeline.copyingIn() || (awaitingReplies && backendIsFree())) {
       awaitingReplies = false;
       readRequests();

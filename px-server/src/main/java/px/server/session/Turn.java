@@ -6,11 +6,13 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.concurrent.Future;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -62,7 +64,6 @@ public final class Turn {
   record Result(Ending ending, @Nullable Frame error) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(Turn.class);
-  private static final Frame CLOSED = new Frame((byte) 0, new byte[0]);
 
   /** A syntax error is the one failure that needs no privilege and works in every state. */
   private static final byte[] FAILURE = "px_statement_failed".getBytes(US_ASCII);
@@ -70,7 +71,9 @@ public final class Turn {
   private final Peer client;
   private final Peer backend;
   private final SessionState state;
-  private final BlockingQueue<Frame> replies = new LinkedBlockingQueue<>();
+  private final BlockingQueue<List<Frame>> reads = new LinkedBlockingQueue<>();
+  private final Queue<Frame> replies = new ArrayDeque<>();
+  private final List<Frame> arriving = new ArrayList<>();
   private final List<ByteBuf> told = new ArrayList<>();
   private final Semaphore clientProgress = new Semaphore(0);
   private final CompletableFuture<SqlError> interruption = new CompletableFuture<>();
@@ -194,11 +197,13 @@ public final class Turn {
   }
 
   private Frame nextReply() {
-    Frame reply = closed ? CLOSED : Uninterruptibles.takeUninterruptibly(replies);
-    if (reply.type() == CLOSED.type()) {
+    while (replies.isEmpty() && !closed) {
+      replies.addAll(Uninterruptibles.takeUninterruptibly(reads));
+    }
+    if (closed) {
       throw new Disconnected();
     }
-    return reply;
+    return replies.remove();
   }
 
   /** Queues messages for the client. They leave with the next rows, or when the turn ends. */
@@ -349,7 +354,15 @@ public final class Turn {
   }
 
   void deliver(Frame reply) {
-    replies.add(reply);
+    arriving.add(reply);
+  }
+
+  /** Wakes the task once for all the replies of one read. */
+  void endDelivery() {
+    if (!arriving.isEmpty()) {
+      reads.add(List.copyOf(arriving));
+      arriving.clear();
+    }
   }
 
   void clientWritable() {
@@ -368,7 +381,7 @@ public final class Turn {
 
   void close() {
     closed = true;
-    replies.add(CLOSED);
+    reads.add(List.of());
     interrupt("user request");
   }
 

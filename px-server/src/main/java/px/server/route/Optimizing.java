@@ -1,0 +1,109 @@
+package px.server.route;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import px.catalog.snapshot.QuerySnapshot;
+import px.hints.Hints;
+import px.optimizer.Environment;
+import px.optimizer.OptimizedPlan;
+import px.optimizer.Optimizer;
+import px.server.node.MessageCodec;
+import px.server.route.PlanCache.Bound;
+import px.server.schedule.Placement;
+import px.server.schedule.QueryRequest;
+import px.server.schedule.Scheduler;
+
+/**
+ * Gets a bound query its plan. The optimizer needs the tables' sizes, which come with the snapshot;
+ * so that it need not wait for them, it starts with those that the last such snapshot had.
+ */
+final class Optimizing {
+  private static final Executor AHEAD =
+      Executors.newCachedThreadPool(Thread.ofPlatform().name("px-plan-", 1).daemon().factory());
+
+  /** Sizes that agree in so many leading bits get the same plan. */
+  private static final int SIZE_BITS = 6;
+
+  private final Engine engine;
+  private final QueryRequest request;
+  private final Probe probe;
+  private final Hints hints;
+  private final Bound bound;
+  private CompletableFuture<?> ahead = CompletableFuture.completedFuture(true);
+
+  Optimizing(Engine engine, QueryRequest request, Probe probe, Hints hints, Bound bound) {
+    this.engine = engine;
+    this.request = request;
+    this.probe = probe;
+    this.hints = hints;
+    this.bound = bound;
+  }
+
+  /** Returns at once. A failure is dropped, as {@link #finish} will meet it again if it holds. */
+  void start() {
+    if (!bound.hasPlan()) {
+      engine
+          .plans()
+          .lastSnapshot(bound)
+          .ifPresent(
+              last ->
+                  ahead =
+                      CompletableFuture.runAsync(
+                              () -> MessageCodec.prepare(optimize(last).sliced().query()), AHEAD)
+                          .exceptionally(_ -> null));
+    }
+  }
+
+  OptimizedPlan finish(QuerySnapshot snapshot) {
+    engine.plans().noteSnapshot(bound, snapshot);
+    ahead.join();
+    return optimize(snapshot);
+  }
+
+  private OptimizedPlan optimize(QuerySnapshot snapshot) {
+    Scheduler scheduler = engine.scheduler();
+    Placement placement = scheduler.place(request, snapshot);
+    Environment.Cores cores = scheduler.cores(placement);
+    Map<QuerySnapshot.TableKey, Integer> sizes = new HashMap<>();
+    snapshot.tables().forEach(table -> sizes.put(snapshot.key(table), roughly(table.blocks())));
+    return bound.optimized(
+        List.of(
+            hints,
+            placement,
+            cores,
+            probe.settings().ofValues(),
+            scheduler.cacheState(request, placement),
+            sizes,
+            probe.cost()),
+        () ->
+            Optimizer.optimize(
+                bound.query().plan(),
+                bound.query().columns(),
+                environment(snapshot, placement, cores)));
+  }
+
+  private Environment environment(
+      QuerySnapshot snapshot, Placement placement, Environment.Cores cores) {
+    Map<Integer, Integer> blocks = new HashMap<>();
+    snapshot.tables().forEach(table -> blocks.put(table.oid(), table.blocks()));
+    return new Environment(
+        bound.catalog(),
+        hints,
+        placement.nodes(),
+        placement.dop(),
+        cores,
+        probe.settings().ofValues(),
+        engine.capabilities(),
+        engine.scheduler().cached(request, placement, snapshot),
+        oid -> blocks.getOrDefault(oid, -1),
+        probe.cost());
+  }
+
+  private static int roughly(int blocks) {
+    return blocks & -Math.max(1, Integer.highestOneBit(blocks) >> (SIZE_BITS - 1));
+  }
+}
