@@ -2,6 +2,7 @@ package px.executor.operator.join;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import px.executor.rows.Channels;
 import px.executor.rows.RowBuffer;
 import px.executor.rows.Rows;
@@ -20,17 +21,23 @@ final class JoinTable {
    */
   private static final int MAX_FILTER_KEYS = 1 << 22;
 
+  /** So many rows no longer fit the processor's cache, where their order would not matter. */
+  private static final int LEAST_ROWS_TO_CLUSTER = 1 << 15;
+
+  private static final int LEAST_BUCKET_TO_CLUSTER = 4;
+
   final Rows rows;
   final List<Vector> keys;
   final Fingerprints fingerprints;
   final Buckets buckets;
 
-  /** Bucket {@code b} holds {@code members[starts[b]]} to {@code members[starts[b + 1] - 1]}. */
+  /** Bucket {@code b} holds the members from {@code starts[b]} up to {@code starts[b + 1]}. */
   final int[] starts;
 
-  final int[] members;
+  /** The row of each member; null if the rows themselves lie bucket by bucket. */
+  private final int @Nullable [] members;
 
-  /** Every bucket has one row, so {@code members} is indexed by bucket and there are no starts. */
+  /** Every bucket has one row, so members are numbered as buckets and there are no starts. */
   final boolean unique;
 
   /** Which rows have met a match, if the join cares. Threads only ever set flags. */
@@ -38,38 +45,46 @@ final class JoinTable {
 
   private final List<Plan.JoinKey> joinKeys;
 
-  JoinTable(Plan.Join plan, Rows rows) {
-    this.rows = rows;
+  JoinTable(Plan.Join plan, Rows built) {
     this.joinKeys = plan.keys();
-    this.keys = Channels.vectors(rows, HashJoin.rightKeys(plan));
-    this.fingerprints = new Fingerprints(joinKeys, keys);
+    List<Vector> builtKeys = Channels.vectors(built, HashJoin.rightKeys(plan));
+    this.fingerprints = new Fingerprints(joinKeys, builtKeys);
     boolean tracksMatches = plan.kind().keepsUnmatchedRight() || plan.kind() == JoinKind.RIGHT_SEMI;
-    this.matched = new boolean[tracksMatches ? rows.size() : 0];
+    this.matched = new boolean[tracksMatches ? built.size() : 0];
 
-    long[] prints = new long[rows.size()];
-    fingerprints.compute(keys, prints.length, prints);
+    long[] prints = new long[built.size()];
+    fingerprints.compute(builtKeys, prints.length, prints);
     this.buckets = Buckets.of(prints, fingerprints.limit());
     int[] listed = new int[prints.length];
     int[] bucketOf = new int[prints.length];
     int count = buckets.find(prints, prints.length, listed, bucketOf);
-
     this.unique = count == buckets.count();
-    this.members = new int[count];
     this.starts = new int[unique ? 0 : buckets.count() + 1];
-    if (unique) {
-      for (int i = 0; i < count; i++) {
-        members[bucketOf[i]] = listed[i];
-      }
-    } else {
-      listByBucket(listed, bucketOf, count);
-    }
+    int[] order = listByBucket(listed, bucketOf, count);
+    // Each probe then reads its partners from one place, instead of missing the cache for each.
+    boolean clusters =
+        plan.kind().outputsLeft()
+            && plan.kind().outputsRight()
+            && count
+                >= Math.max(LEAST_ROWS_TO_CLUSTER, (long) LEAST_BUCKET_TO_CLUSTER * buckets.count())
+            && (count == built.size() || !tracksMatches);
+    this.members = clusters ? null : order;
+    this.rows = clusters ? built.pick(order, count) : built;
+    this.keys = Channels.vectors(rows, HashJoin.rightKeys(plan));
   }
 
   static long bytesNeeded(RowBuffer rows) {
     return rows.retainedBytes() + (long) BYTES_PER_ROW * rows.size();
   }
 
-  private void listByBucket(int[] listed, int[] bucketOf, int count) {
+  private int[] listByBucket(int[] listed, int[] bucketOf, int count) {
+    int[] order = new int[count];
+    if (unique) {
+      for (int i = 0; i < count; i++) {
+        order[bucketOf[i]] = listed[i];
+      }
+      return order;
+    }
     for (int i = 0; i < count; i++) {
       starts[bucketOf[i]]++;
     }
@@ -77,8 +92,21 @@ final class JoinTable {
       starts[bucket] += starts[bucket - 1];
     }
     for (int i = count - 1; i >= 0; i--) {
-      members[--starts[bucketOf[i]]] = listed[i];
+      order[--starts[bucketOf[i]]] = listed[i];
     }
+    return order;
+  }
+
+  /** Replaces the numbers of members by their rows. */
+  void findRows(int[] numbers, int count) {
+    int[] order = members;
+    for (int i = 0; order != null && i < count; i++) {
+      numbers[i] = order[numbers[i]];
+    }
+  }
+
+  int rowOf(int member) {
+    return members == null ? member : members[member];
   }
 
   /** What the probe side's key columns must hold for a row to match. */

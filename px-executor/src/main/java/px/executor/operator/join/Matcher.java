@@ -26,6 +26,8 @@ final class Matcher {
   private final long[] prints = new long[Batch.CAPACITY];
   private final int[] hitRows = new int[Batch.CAPACITY];
   private final int[] hitBuckets = new int[Batch.CAPACITY];
+  private final int[] firsts = new int[Batch.CAPACITY];
+  private final int[] ends = new int[Batch.CAPACITY];
   private final int[] kept = new int[Batch.CAPACITY];
   private final boolean[] different = new boolean[Batch.CAPACITY];
   private final int[] leftRows = new int[Batch.CAPACITY];
@@ -72,10 +74,7 @@ final class Matcher {
     if (!table.unique) {
       return pairWithBuckets(batch, hits);
     }
-    int[] members = table.members;
-    for (int i = 0; i < hits; i++) {
-      rightRows[i] = members[hitBuckets[i]];
-    }
+    System.arraycopy(hitBuckets, 0, rightRows, 0, hits);
     return settle(batch, hitRows, hits);
   }
 
@@ -84,17 +83,20 @@ final class Matcher {
   }
 
   private boolean pairWithBuckets(Batch batch, int hits) {
-    int[] members = table.members;
     boolean marksWholeBuckets = onlyMarksBuildRows && everyPairMatches();
+    // A loop of its own, so that the processor waits for many buckets' memory at once.
+    for (int i = 0; i < hits; i++) {
+      firsts[i] = table.starts[hitBuckets[i]];
+      ends[i] = table.starts[hitBuckets[i] + 1];
+    }
     int count = 0;
     for (int i = 0; i < hits; i++) {
       int row = hitRows[i];
-      int at = table.starts[hitBuckets[i]];
-      int end =
-          marksWholeBuckets && table.matched[members[at]] ? at : table.starts[hitBuckets[i] + 1];
+      int at = firsts[i];
+      int end = marksWholeBuckets && table.matched[table.rowOf(at)] ? at : ends[i];
       for (; at < end; at++) {
         leftRows[count] = row;
-        rightRows[count++] = members[at];
+        rightRows[count++] = at;
         if (count == Batch.CAPACITY) {
           execution.checkFailure();
           if (!settle(batch, leftRows, count)) {
@@ -108,8 +110,9 @@ final class Matcher {
     return settle(batch, leftRows, count);
   }
 
-  /** Drops the candidate pairs that do not match, then records and sends the others. */
+  /** Of the pairs of a probe row and a member, records and sends those that match. */
   private boolean settle(Batch batch, int[] probeRows, int candidates) {
+    table.findRows(rightRows, candidates);
     int count =
         table.fingerprints.areExact() ? candidates : keepEqualKeys(batch, probeRows, candidates);
     if (condition != null && count > 0) {
