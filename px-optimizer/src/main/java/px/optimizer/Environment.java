@@ -1,6 +1,7 @@
 package px.optimizer;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import px.catalog.Catalog;
 import px.hints.Hints;
@@ -14,7 +15,6 @@ import px.plan.SessionSettings;
  * @param dop segments per node
  * @param cores those of the node that has the fewest
  * @param blocks a relation's present size, by oid; negative if unknown
- * @param primaryCost the total cost of PostgreSQL's own plan; infinite if unknown
  */
 public record Environment(
     Catalog catalog,
@@ -26,7 +26,19 @@ public record Environment(
     Capabilities capabilities,
     CacheContents cache,
     IntToLongFunction blocks,
-    double primaryCost) {
+    PrimaryPlan primary) {
+  /**
+   * What is known of PostgreSQL's own plan.
+   *
+   * @param cost its total; infinite if unknown
+   * @param divided the name of the table whose sequential scan is all that its parallel workers
+   *     share out, if any
+   */
+  public record PrimaryPlan(double cost, Optional<String> divided) {
+    public static final PrimaryPlan UNKNOWN =
+        new PrimaryPlan(Double.POSITIVE_INFINITY, Optional.empty());
+  }
+
   /**
    * What a node has to compute with.
    *

@@ -37,3 +37,13 @@ SELECT count(*), sum(x.c)
 FROM (SELECT b.k, count(*) AS c FROM a FULL JOIN b USING (id) GROUP BY b.k) x JOIN a ON a.k = x.k AND a.id < 150;
 SELECT count(*), sum(x.r)
 FROM (SELECT id, k, rank() OVER (PARTITION BY k ORDER BY id) AS r FROM b) x JOIN a ON a.id = x.id AND a.m = 3;
+
+-- A large built side whose keys repeat is put in the order of its keys.
+CREATE TABLE built AS SELECT i AS id, i * 7 % 9001 AS k, nullif(i % 9001, 3) AS kn, 'k' || i % 9001 AS t, round(i / 3.0, i % 3) AS n
+FROM generate_series(1, 90000) i;
+CREATE TABLE probing AS SELECT i AS id, i % 60000 + 50 AS k, 'k' || (i % 60000 + 50) AS t FROM generate_series(1, 100000) i;
+ANALYZE built, probing;
+SELECT count(*), sum(b.n * p.id), max(b.t) FROM probing p JOIN built b ON b.k = p.k AND b.id < p.id;
+SELECT count(*), count(p.id), sum(b.n), sum(b.id - p.id) FROM probing p RIGHT JOIN built b ON b.t = p.t;
+SELECT count(*), count(p.id), count(b.id), sum(b.n) FROM probing p FULL JOIN built b ON b.kn = p.k;
+SELECT count(*), count(b.id), sum(b.id - p.id) FROM probing p LEFT JOIN built b ON b.kn = p.k;

@@ -21,7 +21,8 @@ public final class ConnectionPools implements AutoCloseable {
   /**
    * Overrides whatever a database's owner has set. Names resolve in pg_catalog alone; values print
    * the same everywhere; a table with row security raises an error instead of hiding rows; and a
-   * lock wait is short, because it may be behind DDL that in turn waits for px's client.
+   * lock wait is short, because it may be behind DDL that in turn waits for px's client. Generated
+   * SQL nests what was one list of tables, so the planner must flatten it however long it is.
    */
   private static final String SETTINGS =
       """
@@ -36,7 +37,7 @@ public final class ConnectionPools implements AutoCloseable {
       SET array_nulls = on; SET transform_null_equals = off; SET quote_all_identifiers = off;
       SET gin_fuzzy_search_limit = 0; SET synchronize_seqscans = off; SET exit_on_error = off;
       SET client_min_messages = error; SET jit = off; SET max_parallel_workers_per_gather = 0;
-      SET enable_tidscan = on
+      SET enable_tidscan = on; SET from_collapse_limit = 100
       """;
 
   /** Whether a tenth of the server's connections are still free for its own clients. */

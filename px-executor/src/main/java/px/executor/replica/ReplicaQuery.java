@@ -39,15 +39,10 @@ public final class ReplicaQuery implements Producer {
   /** Statements for each segment, where starting one is cheap: it evens out their ends. */
   private static final int PIECES_PER_SEGMENT = 3;
 
-  /**
-   * The server's own number of parallel workers, or none. And since the SQL nests what was one list
-   * of tables, the planner must flatten it however long it is.
-   */
+  /** The server's own number of parallel workers, or none. */
   private static final String PLAN_FREELY =
-      """
-      SELECT set_config('max_parallel_workers_per_gather', CASE WHEN NOT ?::bool THEN '0' END, true),
-         set_config('from_collapse_limit', '100', true)
-      """;
+      "SELECT set_config('max_parallel_workers_per_gather', CASE WHEN NOT ?::bool THEN '0' END,"
+          + " true)";
 
   private final Plan.ReplicaSql query;
   private final SnapshotReader reader;

@@ -34,24 +34,27 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
 
   /** The cheapest that stands in for this plan. */
   static Optional<Fragment> of(Plan plan, Planning planning) {
-    Stream<Fragment> choices =
-        switch (plan) {
-          case Plan.Aggregate aggregate
-              when aggregate.step() == Plan.Aggregate.Step.SINGLE
-                  && TwoStages.canSplit(aggregate.calls()) -> {
-            TwoStages stages = TwoStages.of(aggregate, planning.columns());
-            yield partial(stages.partial(), stages.last());
-          }
-          case Plan.Sort sort when sort.limit() != Plan.Limit.ALL -> partial(sort, sort);
-          case Plan.Limit limit when limit.count() != Plan.Limit.ALL ->
-              partial(
-                  new Plan.Limit(
-                      limit.input(), 0, LongMath.saturatedAdd(limit.offset(), limit.count())),
-                  limit);
-          default ->
-              drivers(plan).map(driver -> new Fragment(plan, driver, UnaryOperator.identity()));
-        };
-    return choices.min(Comparator.comparingDouble(fragment -> fragment.computing(planning)));
+    return all(plan, planning)
+        .min(Comparator.comparingDouble(fragment -> fragment.computing(planning)));
+  }
+
+  /** One for each scan that could drive the plan. */
+  static Stream<Fragment> all(Plan plan, Planning planning) {
+    return switch (plan) {
+      case Plan.Aggregate aggregate
+          when aggregate.step() == Plan.Aggregate.Step.SINGLE
+              && TwoStages.canSplit(aggregate.calls()) -> {
+        TwoStages stages = TwoStages.of(aggregate, planning.columns());
+        yield partial(stages.partial(), stages.last());
+      }
+      case Plan.Sort sort when sort.limit() != Plan.Limit.ALL -> partial(sort, sort);
+      case Plan.Limit limit when limit.count() != Plan.Limit.ALL ->
+          partial(
+              new Plan.Limit(
+                  limit.input(), 0, LongMath.saturatedAdd(limit.offset(), limit.count())),
+              limit);
+      default -> drivers(plan).map(driver -> new Fragment(plan, driver, UnaryOperator.identity()));
+    };
   }
 
   private static Stream<Fragment> partial(Plan first, Plan last) {
@@ -89,9 +92,14 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
 
   /** One node's time. */
   double cost(Planning planning) {
+    return overhead(planning) + computing(planning);
+  }
+
+  /** The part of it that goes into starting the statements and sending their rows. */
+  double overhead(Planning planning) {
     double sending =
         PostgresCosts.sending(planning.estimator().rows(pushed), pushed.outputs().size());
-    return START * driver.leaves().size() + computing(planning) + sending / planning.nodes();
+    return START * driver.leaves().size() + sending / planning.nodes();
   }
 
   /** On the busiest node, which is left with everything if the driver has but a few rows. */

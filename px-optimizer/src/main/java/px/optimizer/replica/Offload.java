@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import px.catalog.Unsupported;
 import px.hints.Hints;
 import px.optimizer.CacheContents;
@@ -39,7 +40,7 @@ public final class Offload {
   /** What each of PostgreSQL's parallel processes is worth, and how many it uses by default. */
   private static final double PARALLEL_EFFICIENCY = 0.85;
 
-  private static final int PARALLEL_PROCESSES = 3;
+  static final int PARALLEL_PROCESSES = 3;
 
   /** Few plans take PostgreSQL more work than this for each unit of their cost. */
   private static final double MOST_PER_COST_UNIT = 5 * PostgresCosts.COST_UNIT;
@@ -95,7 +96,8 @@ public final class Offload {
     double asking = reading + plans.stream().mapToDouble(this::allRanking).sum() / planning.nodes();
     double warm = plans.stream().mapToDouble(this::warmCost).sum() / planning.nodes();
     double postgres =
-        planning.environment().primaryCost() * PostgresCosts.COST_UNIT + PostgresCosts.STATEMENTS;
+        planning.environment().primary().cost() * PostgresCosts.COST_UNIT
+            + PostgresCosts.STATEMENTS;
     // Only an index or an early end can make PostgreSQL's plan beat the engine on warm data.
     if (postgres * FAR_CHEAPER < warm && warm + reading > QUICK_QUERY) {
       Plan whole = WholeQuery.of(root, planning, List.of());
@@ -111,15 +113,9 @@ public final class Offload {
     }
     List<Choice> choices = Plans.map(plans, this::choose);
     double divided = choices.stream().mapToDouble(Choice::cost).sum();
-    if (asking >= QUICK_FILL && divided > wholeCost(scans) && !isSteered()) {
-      Plan whole =
-          WholeQuery.of(
-              root,
-              planning,
-              stopsEarly(Plans.withoutProjections(root)) ? List.of() : warms(scans));
-      if (whole != null) {
-        return whole;
-      }
+    Plan whole = asking >= QUICK_FILL && !isSteered() ? asPostgresWould(scans, divided) : null;
+    if (whole != null) {
+      return whole;
     }
     List<Integer> ids = planning.sharedBelow(root);
     List<Plan> chosen = Plans.map(choices, choice -> choice.plan().get());
@@ -129,10 +125,23 @@ public final class Offload {
     return chosen.getFirst();
   }
 
+  /** Null unless that takes less than the given time. */
+  private @Nullable Plan asPostgresWould(List<Plan.Scan> scans, double otherwise) {
+    double cost = wholeCost(scans);
+    if (stopsEarly(Plans.withoutProjections(root))) {
+      return cost < otherwise ? WholeQuery.of(root, planning, List.of()) : null;
+    }
+    Supplier<List<Plan.Scan>> warms = () -> warms(scans);
+    Plan divided = new LikePrimary(planning, warms, cost).divide(root, otherwise);
+    return divided == null && cost < otherwise
+        ? WholeQuery.of(root, planning, warms.get())
+        : divided;
+  }
+
   /** The time of a {@link WholeQuery}, on the scale of a divided one's time on a node. */
   private double wholeCost(List<Plan.Scan> scans) {
     double work = plans.stream().mapToDouble(plan -> PostgresCosts.ofAll(plan, estimator)).sum();
-    double cost = planning.environment().primaryCost();
+    double cost = planning.environment().primary().cost();
     if (scans.size() != 1
         || cost
             < scans.getFirst().leaves().stream().mapToDouble(estimator.tables()::blocks).sum()) {

@@ -19,12 +19,15 @@ import tools.jackson.databind.module.SimpleModule;
  * A plan travels as bytes of its own, so that one that runs again is written and read only once.
  */
 final class KnownPlans {
-  private static final long MOST_BYTES = 2 << 20;
+  /** A few hundred plans, which take some twenty times as much once they are read. */
+  private static final long MOST_BYTES = 1 << 20;
+
   private static final Duration UNUSED_FOR = Duration.ofMinutes(10);
 
   private final LoadingCache<QueryPlan, byte[]> written;
   private final LoadingCache<ByteBuffer, QueryPlan> read;
 
+  @SuppressWarnings("ByteBufferBackingArray") // Each key wraps a whole array.
   KnownPlans(ObjectMapper mapper) {
     written =
         Caffeine.newBuilder()

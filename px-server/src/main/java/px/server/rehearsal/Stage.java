@@ -113,7 +113,7 @@ final class Stage {
             new EngineCapabilities(),
             CacheContents.WARM,
             _ -> -1,
-            Double.POSITIVE_INFINITY);
+            Environment.PrimaryPlan.UNKNOWN);
     return Optimizer.optimize(bound.plan(), bound.columns(), environment).sliced();
   }
 

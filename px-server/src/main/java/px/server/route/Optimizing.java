@@ -78,7 +78,7 @@ final class Optimizing {
             probe.settings().ofValues(),
             scheduler.cacheState(request, placement),
             sizes,
-            probe.cost()),
+            probe.plan()),
         () ->
             Optimizer.optimize(
                 bound.query().plan(),
@@ -100,7 +100,7 @@ final class Optimizing {
         engine.capabilities(),
         engine.scheduler().cached(request, placement, snapshot),
         oid -> blocks.getOrDefault(oid, -1),
-        probe.cost());
+        probe.plan());
   }
 
   private static int roughly(int blocks) {

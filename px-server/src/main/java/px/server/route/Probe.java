@@ -8,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Unsupported;
+import px.optimizer.Environment.PrimaryPlan;
 import px.parser.tree.Statement.Copy;
 import px.parser.tree.Statement.Execute;
 import px.parser.tree.Statement.Select;
@@ -48,6 +49,8 @@ final class Probe {
   private static final Pattern COST =
       Pattern.compile("\\(cost=[\\d.]+\\.\\.([\\d.]+) rows=\\d+ width=\\d+\\)$");
   private static final Pattern SEQ_SCAN = Pattern.compile("^\\s*(->  )?(Parallel )?Seq Scan on ");
+  private static final Pattern SHARED =
+      Pattern.compile("^\\s*->  Parallel (?:Seq Scan on (\\w+) )?");
 
   private final Helpers.Step statement;
   private final Helpers.Step query;
@@ -140,6 +143,12 @@ final class Probe {
   double cost() {
     Matcher cost = COST.matcher(plan.getFirst());
     return cost.find() ? Double.parseDouble(cost.group(1)) : 0;
+  }
+
+  PrimaryPlan plan() {
+    List<Matcher> shared = plan.stream().map(SHARED::matcher).filter(Matcher::find).toList();
+    return new PrimaryPlan(
+        cost(), Optional.ofNullable(shared.size() == 1 ? shared.getFirst().group(1) : null));
   }
 
   boolean scansSequentially() {

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import px.catalog.Unsupported;
 import px.optimizer.CacheContents;
+import px.optimizer.Environment.PrimaryPlan;
 import px.optimizer.explain.Explain;
 import px.optimizer.explain.ExplainOptions;
 import px.server.testing.TestCluster;
@@ -25,7 +27,7 @@ import px.server.testing.TestCluster;
  * Compares plans with those in src/test/resources/plans; {@code -Dpx.regenerate=true} rewrites the
  * files. A case is comment lines, a query, a line of dashes and its plan. A comment line may also
  * give the circumstances: {@code -- given nodes=1 cores=1 scale=100 cache=cold|off|small cost=8
- * verbose=on}.
+ * divided=table verbose=on}.
  */
 class GoldenPlanTest {
   private static final Path FOLDER = TestCluster.ROOT.resolve("px-server/src/test/resources/plans");
@@ -79,7 +81,9 @@ class GoldenPlanTest {
             Integer.parseInt(given(question, "cores", "2")),
             Integer.parseInt(given(question, "scale", "1")),
             cache,
-            Double.parseDouble(given(question, "cost", "Infinity")));
+            new PrimaryPlan(
+                Double.parseDouble(given(question, "cost", "Infinity")),
+                Optional.of(given(question, "divided", "")).filter(name -> !name.isEmpty())));
     boolean verbose = given(question, "verbose", "off").equals("on");
     List<String> lines =
         Explain.rows(

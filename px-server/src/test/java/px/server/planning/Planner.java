@@ -39,9 +39,10 @@ final class Planner implements AutoCloseable {
    * @param scale every table counts as so many times its size
    * @param cores of each node; with more than one, all nodes are on the same
    */
-  record Setting(int nodes, int cores, int scale, CacheContents cache, double primaryCost) {
+  record Setting(
+      int nodes, int cores, int scale, CacheContents cache, Environment.PrimaryPlan primary) {
     static final Setting DEFAULT =
-        new Setting(2, 2, 1, CacheContents.WARM, Double.POSITIVE_INFINITY);
+        new Setting(2, 2, 1, CacheContents.WARM, Environment.PrimaryPlan.UNKNOWN);
   }
 
   Planner(ServerUrl server, String database) throws SQLException {
@@ -81,7 +82,7 @@ final class Planner implements AutoCloseable {
         new EngineCapabilities(),
         setting.cache(),
         oid -> catalog.statistics(oid).blocks() * setting.scale(),
-        setting.primaryCost());
+        setting.primary());
   }
 
   private List<@Nullable String> evaluate(String select) {
