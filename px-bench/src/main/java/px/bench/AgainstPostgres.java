@@ -1,16 +1,21 @@
 package px.bench;
 
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
-import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import px.bench.Workload.Query;
 import px.bench.client.Answer;
 import px.bench.client.Client;
 
-/** PostgreSQL's times for all queries, against which px is timed afterwards. */
-record AgainstPostgres(Run run, List<Postgres.Best> expected) {
+/** Times px against PostgreSQL's time for each query. */
+record AgainstPostgres(Run run, Baseline baseline) {
+  interface Baseline {
+    Postgres.Best of(Query query) throws SQLException;
+  }
+
   /** Which way round the table gives the ratio. */
   enum Ratio {
     TIME("px / PostgreSQL"),
@@ -28,21 +33,21 @@ record AgainstPostgres(Run run, List<Postgres.Best> expected) {
     void run() throws SQLException;
   }
 
+  /** Runs all queries on PostgreSQL now. */
   static AgainstPostgres time(Run run) throws SQLException {
-    List<Postgres.Best> expected = new ArrayList<>();
+    Map<Query, Postgres.Best> expected = new HashMap<>();
     for (Query query : run.queries()) {
-      expected.add(Postgres.time(run, query));
+      expected.put(query, Postgres.time(run, query));
     }
-    return new AgainstPostgres(run, expected);
+    return new AgainstPostgres(run, query -> Objects.requireNonNull(expected.get(query)));
   }
 
   /** Times and checks each query on px, and prints the table. */
   void report(Client px, Ratio form, Preparation before) throws SQLException {
     run.report().table("query", "px ms", "PostgreSQL ms", form.heading, "route");
     Samples ratios = new Samples();
-    for (int q = 0; q < expected.size(); q++) {
-      Query query = run.queries().get(q);
-      Postgres.Best postgres = expected.get(q);
+    for (Query query : run.queries()) {
+      Postgres.Best postgres = baseline.of(query);
       Samples times = new Samples();
       Set<String> routes = new LinkedHashSet<>();
       for (int i = 0; i < run.runs(); i++) {

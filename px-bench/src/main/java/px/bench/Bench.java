@@ -121,11 +121,13 @@ public final class Bench {
   @Command(description = "TPC-H, or another workload, with nothing in the cache and filling on.")
   int cold(
       @Mixin Common common,
+      @Mixin LocalNodes cluster,
       @Option(names = "--folder", description = "Holds schema.sql and queries/, in place of TPC-H.")
           @Nullable Path folder)
       throws Exception {
     ColdCache.measure(
-        folder == null ? prepare(common) : prepare(common, new Workload.Folder(folder)));
+        folder == null ? prepare(common) : prepare(common, new Workload.Folder(folder)),
+        cluster.replicas());
     return report.finish();
   }
 

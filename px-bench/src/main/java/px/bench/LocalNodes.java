@@ -31,16 +31,20 @@ final class LocalNodes {
 
   private record Member(String name, String kind, long pid) {}
 
+  List<String> replicas() throws IOException, InterruptedException {
+    return members().stream().filter(m -> m.kind().equals("replica")).map(Member::name).toList();
+  }
+
   /** Gives each of the first two replicas a core, until the cluster stops. */
   List<Pinned> pin() throws IOException, InterruptedException {
     List<Member> members = members();
-    List<Member> replicas = members.stream().filter(m -> m.kind().equals("replica")).toList();
+    List<String> replicas = replicas();
     if (replicas.size() != 2 || Runtime.getRuntime().availableProcessors() < 2) {
       throw new IllegalArgumentException("this benchmark needs two cores, and two replicas");
     }
     List<Pinned> nodes = new ArrayList<>();
-    for (Member replica : replicas) {
-      var node = new Pinned(replica.name(), nodes.size());
+    for (String replica : replicas) {
+      var node = new Pinned(replica, nodes.size());
       for (Member member : members) {
         if (member.name().equals(node.name())) {
           pin(ProcessHandle.of(member.pid()).orElseThrow(), node.core());

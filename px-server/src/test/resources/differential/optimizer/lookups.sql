@@ -30,3 +30,6 @@ SELECT n.buyer, n.text, count(*) FROM sale s JOIN note n ON n.buyer = s.buyer GR
 SELECT b.id, b.name, sum(100 / s.qty) FROM sale s JOIN buyer b ON b.id = s.buyer GROUP BY b.id;
 SELECT b.id, sum(b.credit), max(s.paid + b.credit) FROM sale s JOIN buyer b ON b.id = s.buyer GROUP BY b.id;
 SELECT b.name, count(*) FROM sale s JOIN buyer b ON b.id = s.buyer GROUP BY 1;
+
+-- Only rows without a partner would overflow.
+SELECT b.id, b.name, sum(CASE WHEN s.buyer IS NULL THEN 1e308::float8 ELSE 1 END) FROM sale s JOIN buyer b ON b.id = s.buyer GROUP BY b.id;

@@ -3,7 +3,9 @@ package px.catalog.snapshot;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import px.catalog.Unsupported;
 import px.catalog.connect.ConnectionPools;
 import px.catalog.connect.Rows;
@@ -16,6 +18,7 @@ import px.catalog.wal.Lsn;
  * share one flush.
  */
 final class WalFlusher {
+  private static final Logger log = LoggerFactory.getLogger(WalFlusher.class);
   private static final String FLUSH =
       """
       BEGIN READ WRITE; SET LOCAL synchronous_commit = local;
@@ -28,9 +31,9 @@ final class WalFlusher {
   private static final int WAITS = 8;
 
   private final ConnectionPools pools;
+  private final AtomicBoolean waking = new AtomicBoolean();
   private long epoch;
   private long flushed;
-  private final AtomicLong flushes = new AtomicLong();
 
   WalFlusher(ConnectionPools pools) {
     this.pools = pools;
@@ -51,28 +54,35 @@ final class WalFlusher {
    * just falling asleep misses a flush and sleeps until the next, so a silent stream gets another.
    */
   void await(ChangeMap map, long lsn) {
-    for (int wait = 0; wait < WAITS; wait++) {
-      long position = map.position();
-      long flushesBefore = flushes.get();
-      if (map.await(lsn, FIRST_WAIT.multipliedBy(1L << wait))) {
-        return;
+    long position = map.position();
+    for (int wait = 0; !map.await(lsn, FIRST_WAIT.multipliedBy(1L << wait)); wait++) {
+      if (wait == WAITS - 1) {
+        throw new Unsupported(
+            "px is %d bytes behind in reading the primary's WAL".formatted(lsn - map.position()));
       }
-      synchronized (this) {
-        if (map.position() == position && flushes.get() == flushesBefore) {
-          force(map);
-        }
+      if (map.position() == position && waking.compareAndSet(false, true)) {
+        Thread.startVirtualThread(() -> wakeSender(map));
       }
+      position = map.position();
     }
-    throw new Unsupported(
-        "px is %d bytes behind in reading the primary's WAL".formatted(lsn - map.position()));
   }
 
-  private void force(ChangeMap map) {
+  /** No query waits for this or fails with it, since the stream may only have been slow. */
+  private void wakeSender(ChangeMap map) {
+    try {
+      force(map);
+    } catch (RuntimeException e) {
+      log.debug("could not wake the WAL sender", e);
+    } finally {
+      waking.set(false);
+    }
+  }
+
+  private synchronized void force(ChangeMap map) {
     try (Connection connection = pools.connect()) {
       try {
         flushed = Rows.one(connection, FLUSH, row -> Lsn.parse(row.getString(1)));
         epoch = map.epoch();
-        flushes.incrementAndGet();
       } catch (SQLException e) {
         pools.retireAll();
         throw e;

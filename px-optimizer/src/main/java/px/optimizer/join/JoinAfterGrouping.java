@@ -18,6 +18,7 @@ import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.JoinKind;
+import px.plan.Kind;
 import px.plan.Plan;
 import px.plan.Plans;
 
@@ -144,13 +145,19 @@ public final class JoinAfterGrouping {
     if (call.inputs().stream().map(this::valueOf).allMatch(this::isOfGroupedSide)) {
       calls.add(
           TwoStages.reading(call, call.output(), column -> arguments.columnFor(valueOf(column))));
-      return true;
+      return join.kind() != JoinKind.INNER || !canOverflow(call);
     }
     Expr value = valueOf(call.inputs().getFirst());
     results.put(call.output(), value);
     return call.function() == AggregateCall.Function.ANY_VALUE
         && call.filter() == null
         && Exprs.usesOnly(value, lookedUp.outputs());
+  }
+
+  private static boolean canOverflow(AggregateCall call) {
+    Kind kind = call.output().type().kind();
+    return call.function() == AggregateCall.Function.SUM
+        && (kind.isFloat() || kind == Kind.INTERVAL);
   }
 
   /** It is then computed for rows without a partner too. */

@@ -45,16 +45,17 @@ final class Optimizing {
 
   /** Returns at once. A failure is dropped, as {@link #finish} will meet it again if it holds. */
   void start() {
-    if (!bound.hasPlan()) {
-      engine
-          .plans()
-          .lastSnapshot(bound)
-          .ifPresent(
-              last ->
-                  ahead =
-                      CompletableFuture.runAsync(
-                              () -> MessageCodec.prepare(optimize(last).sliced().query()), AHEAD)
-                          .exceptionally(_ -> null));
+    QuerySnapshot last = bound.hasPlan() ? null : engine.plans().lastSnapshot(bound).orElse(null);
+    if (last == null) {
+      return;
+    }
+    try {
+      ahead =
+          CompletableFuture.runAsync(
+                  () -> MessageCodec.prepare(optimize(last).sliced().query()), AHEAD)
+              .exceptionally(_ -> null);
+    } catch (OutOfMemoryError _) {
+      // The system allows no more threads.
     }
   }
 

@@ -45,6 +45,7 @@ final class JoinTable {
 
   private final List<Plan.JoinKey> joinKeys;
 
+  /** Takes over the rows. */
   JoinTable(Plan.Join plan, Rows built) {
     this.joinKeys = plan.keys();
     List<Vector> builtKeys = Channels.vectors(built, HashJoin.rightKeys(plan));
@@ -69,8 +70,16 @@ final class JoinTable {
                 >= Math.max(LEAST_ROWS_TO_CLUSTER, (long) LEAST_BUCKET_TO_CLUSTER * buckets.count())
             && (count == built.size() || !tracksMatches);
     this.members = clusters ? null : order;
-    this.rows = clusters ? built.pick(order, count) : built;
+    this.rows = clusters ? reordered(built, order) : built;
     this.keys = Channels.vectors(rows, HashJoin.rightKeys(plan));
+  }
+
+  /** In place, a column at a time, so that it needs little memory beside the rows. */
+  private static Rows reordered(Rows rows, int[] order) {
+    for (Vector column : rows.columns()) {
+      column.slice(Rows.pick(column, order, order.length), 0, order.length);
+    }
+    return new Rows(rows.columns(), order.length);
   }
 
   static long bytesNeeded(RowBuffer rows) {
