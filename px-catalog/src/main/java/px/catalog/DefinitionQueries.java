@@ -43,17 +43,11 @@ final class DefinitionQueries {
     return Rows.one(
         connection,
         """
-        SELECT oid, datname, pg_encoding_to_char(encoding),
-               current_setting('server_version_num')::int, current_setting('block_size')::int
+        SELECT oid, datname, pg_encoding_to_char(encoding), current_setting('block_size')::int
         FROM pg_database WHERE datname = current_database()
         """,
         row ->
-            new Database(
-                Rows.oid(row, "oid"),
-                row.getString(2),
-                row.getString(3),
-                row.getInt(4),
-                row.getInt(5)));
+            new Database(Rows.oid(row, "oid"), row.getString(2), row.getString(3), row.getInt(4)));
   }
 
   static Optional<Integer> relationNamed(Connection connection, Name name) throws SQLException {

@@ -72,14 +72,7 @@ public record Relation(
    * @param defaultOrder every column uses its type's default operator class
    */
   public record PartitionKey(
-      Strategy strategy, List<Integer> columns, List<Integer> collations, boolean defaultOrder) {
-    /** {@code partstrat}. */
-    public enum Strategy {
-      RANGE,
-      LIST,
-      HASH
-    }
-  }
+      List<Integer> columns, List<Integer> collations, boolean defaultOrder) {}
 
   /** A permanent heap table that stands alone. */
   public static Relation plainTable(

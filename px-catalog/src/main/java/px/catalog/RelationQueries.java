@@ -28,7 +28,7 @@ final class RelationQueries {
              CASE WHEN relkind = 'v' THEN pg_get_viewdef(c.oid) END AS definition,
              ARRAY(SELECT option_name FROM pg_options_to_table(reloptions)
                    WHERE CASE WHEN option_name ^@ 'security_' THEN option_value::bool END) AS options,
-             partstrat, ARRAY(SELECT unnest(partattrs)::int) AS key, ARRAY(SELECT unnest(partcollation)) AS collations,
+             ARRAY(SELECT unnest(partattrs)::int) AS key, ARRAY(SELECT unnest(partcollation)) AS collations,
              NOT EXISTS (SELECT FROM pg_opclass o WHERE o.oid = ANY (partclass) AND NOT opcdefault) AS default_order,
              pg_get_expr(relpartbound, 0) AS bound,
              ARRAY(SELECT inhparent FROM pg_inherits WHERE inhrelid = c.oid ORDER BY inhseqno) AS parents,
@@ -196,7 +196,6 @@ final class RelationQueries {
 
   private static PartitionKey partitionKey(ResultSet row) throws SQLException {
     return new PartitionKey(
-        RoutineQueries.decode(row, "partstrat", "rlh", PartitionKey.Strategy.values()),
         Rows.integers(row, "key"),
         Rows.integers(row, "collations"),
         row.getBoolean("default_order"));

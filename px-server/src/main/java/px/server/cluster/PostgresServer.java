@@ -91,11 +91,6 @@ public record PostgresServer(
     }
   }
 
-  /** Makes a replica writable. */
-  public void promote() throws IOException, InterruptedException {
-    pgCtl("promote", "--wait");
-  }
-
   private void pgCtl(String action, String option) throws IOException, InterruptedException {
     long logged = Folders.size(log);
     Process pgCtl =

@@ -190,7 +190,7 @@ class ReplicationTrapsTest {
     long epoch = protocol.snapshots.status().epoch();
     cluster.local().server(1).stop("immediate");
     cluster.local().server(2).start();
-    cluster.local().server(2).promote();
+    on(2, "SELECT pg_promote()");
     protocol.awaitEpochOtherThan(epoch);
 
     try (HeldSnapshot held = protocol.take("t");

@@ -152,7 +152,7 @@ class SnapshotProtocolTest {
   @Test
   void aVirtualColumnsExpressionIsInTheFingerprint() throws SQLException {
     org.junit.jupiter.api.Assumptions.assumeTrue(
-        protocol.catalog().database().serverVersion() >= 180000);
+        Integer.parseInt(Sql.value(writer, "SHOW server_version_num")) >= 180000);
     write("ALTER TABLE t ADD g int GENERATED ALWAYS AS (id + 1) VIRTUAL");
     scan();
     write("ALTER TABLE t ALTER g SET EXPRESSION AS (id + 2)");

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import px.server.testing.TestCluster;
 
-/** Runs the scripts of sql/examples. {@code -Dpx.regenerate} rewrites the expected output. */
+/** Runs the scripts of sql/examples. {@code -Dpx.regenerate=true} rewrites the expected output. */
 class ExamplesTest {
   private static final Path EXPECTED =
       TestCluster.ROOT.resolve("px-server/src/test/resources/examples");
@@ -39,7 +39,7 @@ class ExamplesTest {
     String output =
         TestCluster.run(psql, Files.readString(script)).output().replaceAll("(?m) +$", "");
     Path expected = EXPECTED.resolve(script.getFileName().toString().replace(".sql", ".out"));
-    if (System.getProperty("px.regenerate") != null) {
+    if (Boolean.getBoolean("px.regenerate")) {
       Files.writeString(expected, output);
     }
     assertThat(output).isEqualTo(Files.readString(expected));

@@ -55,7 +55,7 @@ class FailoverTest {
         local.server(1).stop("immediate");
         local.server(2).start();
         local.server(3).start();
-        local.server(2).promote();
+        cluster.runScript(cluster.node(2, "postgres"), "SELECT pg_promote()");
         awaitPx(cluster, "node2", "9000");
 
         // node3 still follows the old primary, so it must not answer for the new one.
