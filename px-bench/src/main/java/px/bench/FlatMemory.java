@@ -1,7 +1,5 @@
 package px.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +13,7 @@ import java.util.regex.Pattern;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 import px.bench.client.JdbcClient;
+import px.bench.client.Programs;
 import px.bench.client.Target;
 
 /** The coordinator's memory while a slow reader takes a huge result, and with idle connections. */
@@ -86,12 +85,9 @@ record FlatMemory(Target target, long coordinator, Progress progress, Report rep
    */
   private void sample(String when) throws IOException, InterruptedException {
     String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-    Process histogram =
-        new ProcessBuilder(jcmd, "" + coordinator, "GC.class_histogram")
-            .redirectErrorStream(true)
-            .start();
-    double live = number(LIVE, new String(histogram.getInputStream().readAllBytes(), UTF_8));
-    histogram.waitFor();
+    ProcessBuilder histogram =
+        new ProcessBuilder(jcmd, "" + coordinator, "GC.class_histogram").redirectErrorStream(true);
+    double live = number(LIVE, Programs.output(histogram));
     double resident =
         number(RESIDENT, Files.readString(Path.of("/proc/" + coordinator + "/status")));
     report.row(when, live / (1 << 20), resident / (1 << 10));

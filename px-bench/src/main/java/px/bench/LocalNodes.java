@@ -3,11 +3,11 @@ package px.bench;
 import com.google.common.base.Splitter;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
+import px.bench.client.Programs;
 
 /** The local cluster's replicas and workers, by way of {@code px cluster} and {@code taskset}. */
 final class LocalNodes {
@@ -99,11 +99,6 @@ final class LocalNodes {
   }
 
   private static String output(List<String> command) throws IOException, InterruptedException {
-    Process process = new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
-    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-    if (process.waitFor() != 0) {
-      throw new IOException(String.join(" ", command) + " failed");
-    }
-    return output;
+    return Programs.output(new ProcessBuilder(command).redirectError(Redirect.INHERIT));
   }
 }

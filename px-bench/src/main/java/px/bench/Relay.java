@@ -1,14 +1,12 @@
 package px.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import px.bench.client.JdbcClient;
+import px.bench.client.Programs;
 import px.bench.client.Target;
 
 /**
@@ -92,15 +90,9 @@ record Relay(
   }
 
   private String pgbench(int port, String... options) throws IOException, InterruptedException {
-    String program = Path.of(System.getenv().getOrDefault("PX_PG_BIN", ""), "pgbench").toString();
-    var words = new ArrayList<>(List.of(program, "-p" + port));
+    var words = new ArrayList<>(List.of(Programs.postgres("pgbench"), "-p" + port));
     words.addAll(List.of(options));
     words.add(target.database());
-    Process process = new ProcessBuilder(words).redirectErrorStream(true).start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    if (process.waitFor() != 0) {
-      throw new IOException("pgbench failed: " + output);
-    }
-    return output;
+    return Programs.output(new ProcessBuilder(words).redirectErrorStream(true));
   }
 }

@@ -1,6 +1,7 @@
 package px.plan;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,5 +61,28 @@ public record AggregateCall(
         .flatMap(columns -> columns)
         .distinct()
         .toList();
+  }
+
+  public AggregateCall withOutput(Column result) {
+    return with(result, UnaryOperator.identity());
+  }
+
+  /** The same call over other columns. */
+  public AggregateCall with(Column result, UnaryOperator<Column> read) {
+    return new AggregateCall(
+        result,
+        function,
+        routine,
+        Plans.map(arguments, read),
+        distinct,
+        filter == null ? null : read.apply(filter),
+        Plans.map(order, key -> key.on(read.apply(key.column()))),
+        withinGroup,
+        directArguments);
+  }
+
+  /** The call that gives this one's result from a column of its results for parts of a group. */
+  public AggregateCall merging(Column state) {
+    return of(output, function == Function.COUNT ? Function.SUM_OF_COUNTS : function, state);
   }
 }

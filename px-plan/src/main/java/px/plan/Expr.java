@@ -1,6 +1,7 @@
 package px.plan;
 
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A typed scalar expression in which every cast is explicit. */
@@ -123,7 +124,16 @@ public sealed interface Expr
    * The binder uses it for syntax that has no node, the optimizer for what the engine lacks.
    * Whoever writes it out gives each argument its type and collation, in parentheses.
    */
-  record Sql(List<String> fragments, List<Expr> arguments, Type type) implements Expr {}
+  record Sql(List<String> fragments, List<Expr> arguments, Type type) implements Expr {
+    /** Its text, given that of each argument. */
+    public String filled(Function<Expr, String> argumentText) {
+      StringBuilder text = new StringBuilder(fragments.getFirst());
+      for (int i = 0; i < arguments.size(); i++) {
+        text.append(argumentText.apply(arguments.get(i))).append(fragments.get(i + 1));
+      }
+      return text.toString();
+    }
+  }
 
   /**
    * A subquery; the optimizer leaves none. It is correlated if its plan uses columns that it does

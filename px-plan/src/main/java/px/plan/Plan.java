@@ -2,7 +2,6 @@ package px.plan;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,7 +123,7 @@ public sealed interface Plan {
 
     @Override
     public List<Column> outputs() {
-      return concat(keys, Plans.map(calls, AggregateCall::output));
+      return Plans.concat(keys, Plans.map(calls, AggregateCall::output));
     }
   }
 
@@ -133,7 +132,7 @@ public sealed interface Plan {
       implements Plan {
     @Override
     public List<Column> outputs() {
-      return concat(input.outputs(), calls.stream().map(WindowCall::output).toList());
+      return Plans.concat(input.outputs(), calls.stream().map(WindowCall::output).toList());
     }
   }
 
@@ -171,8 +170,9 @@ public sealed interface Plan {
       implements Plan {
     @Override
     public List<Column> outputs() {
-      return concat(
-          concat(input.outputs(), results), ordinality == null ? List.of() : List.of(ordinality));
+      return Plans.concat(
+          Plans.concat(input.outputs(), results),
+          ordinality == null ? List.of() : List.of(ordinality));
     }
   }
 
@@ -218,9 +218,5 @@ public sealed interface Plan {
     public List<Column> outputs() {
       return input.outputs();
     }
-  }
-
-  private static List<Column> concat(List<Column> first, List<Column> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

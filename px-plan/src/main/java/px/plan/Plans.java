@@ -91,6 +91,28 @@ public final class Plans {
     return false;
   }
 
+  public static List<Plan.Scan> scans(Plan plan) {
+    List<Plan.Scan> scans = new ArrayList<>();
+    forEach(
+        plan,
+        node -> {
+          if (node instanceof Plan.Scan scan) {
+            scans.add(scan);
+          }
+        });
+    return scans;
+  }
+
+  /** The oids of the relations that this one node reads. */
+  public static List<Integer> relations(Plan plan) {
+    return switch (plan) {
+      case Plan.Scan scan -> scan.leaves();
+      case Plan.ReplicaSql sql ->
+          sql.isDivided() ? concat(List.of(sql.driver()), sql.wholeTables()) : sql.wholeTables();
+      default -> List.of();
+    };
+  }
+
   /** The expressions that this one node evaluates. */
   public static List<Expr> expressions(Plan plan) {
     return switch (plan) {
@@ -203,6 +225,13 @@ public final class Plans {
       mapped.add(f.apply(item));
     }
     return Collections.unmodifiableList(mapped);
+  }
+
+  public static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
+    List<T> all = new ArrayList<>(first.size() + second.size());
+    all.addAll(first);
+    all.addAll(second);
+    return Collections.unmodifiableList(all);
   }
 
   /** The first operator from the top that is not a projection. */

@@ -9,6 +9,8 @@ import java.util.Map;
  * @param node its node's name; empty for the coordinator
  */
 public record ProcessReport(String node, List<Operator> operators) {
+  public static final String COORDINATOR = "coordinator";
+
   /**
    * One plan node's share.
    *
@@ -30,5 +32,14 @@ public record ProcessReport(String node, List<Operator> operators) {
     PEAK_MEMORY_BYTES,
     SPILLED_BYTES,
     REPLAY_WAIT_NANOS
+  }
+
+  public Site site() {
+    return node.isEmpty() ? Site.COORDINATOR : Site.WORKERS;
+  }
+
+  /** What users see in place of {@link #node}. */
+  public String label() {
+    return site() == Site.COORDINATOR ? COORDINATOR : node;
   }
 }

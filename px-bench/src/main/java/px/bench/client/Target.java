@@ -79,9 +79,8 @@ public record Target(String database, int pxPort, int primaryPort) {
   }
 
   private ProcessBuilder psql(int port) {
-    String folder = System.getenv("PX_PG_BIN");
-    String program = folder == null ? "psql" : Path.of(folder, "psql").toString();
-    ProcessBuilder psql = new ProcessBuilder(program, "-Xq", "-p", Integer.toString(port));
+    ProcessBuilder psql =
+        new ProcessBuilder(Programs.postgres("psql"), "-Xq", "-p", Integer.toString(port));
     psql.environment()
         .putAll(
             Map.of(

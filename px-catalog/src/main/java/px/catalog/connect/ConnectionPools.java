@@ -91,7 +91,7 @@ public final class ConnectionPools implements AutoCloseable {
   /** Borrows a connection in autocommit mode; closing it gives it back. */
   public Connection connect(String database) throws SQLException {
     if (closed) {
-      throw new SQLException("px is shutting down", "57P01");
+      throw new SQLException("px is shutting down", SqlState.ADMIN_SHUTDOWN);
     }
     try {
       return pools.computeIfAbsent(database, this::newPool).getConnection();

@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import px.catalog.SqlState;
 import px.catalog.Unsupported;
 
 /**
@@ -25,15 +26,14 @@ public final class Failures {
     String cause =
         switch (state) {
           case "" -> "all of px's connections to it are in use";
-          case "55P03" -> "a table is locked, or DDL is waiting for its lock";
-          case "42501" -> "a service role lacks a privilege";
-          case "42704" -> "a table, a type or a collation was renamed or dropped";
-          case "28000", "28P01" -> "a service role could not log in";
-          case "53300" -> "the server has too many connections";
+          case SqlState.LOCK_NOT_AVAILABLE -> "a table is locked, or DDL is waiting for its lock";
+          case SqlState.INSUFFICIENT_PRIVILEGE -> "a service role lacks a privilege";
+          case SqlState.UNDEFINED_OBJECT -> "a table, a type or a collation was renamed or dropped";
+          case SqlState.INVALID_AUTHORIZATION_SPECIFICATION, SqlState.INVALID_PASSWORD ->
+              "a service role could not log in";
+          case SqlState.TOO_MANY_CONNECTIONS -> "the server has too many connections";
           default ->
-              (state.startsWith("08") || state.startsWith("57P")
-                      ? "the connection failed, with "
-                      : "it raised ")
+              (SqlState.isConnectionLost(state) ? "the connection failed, with " : "it raised ")
                   + "SQLSTATE "
                   + state;
         };

@@ -3,6 +3,7 @@ package px.executor.hash;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Bounds;
+import px.executor.vector.Hashes;
 import px.executor.vector.Vector;
 import px.plan.Kind;
 
@@ -17,7 +18,6 @@ public final class LongIds {
   private static final int MAX_PAGES = 1 << 20;
   private static final int FREE_PAGES = 2048;
   private static final int SLOTS_PER_KEY = 24;
-  private static final long ODD = 0x9e3779b97f4a7c15L;
   private static final int[] NO_PAGE = new int[PAGE_SIZE];
 
   private long[] keys = new long[16];
@@ -221,7 +221,7 @@ public final class LongIds {
   }
 
   private int home(long key) {
-    return (int) (((key ^ (key >>> 32)) * ODD) >>> shift) << 1;
+    return (int) (((key ^ (key >>> 32)) * Hashes.ODD) >>> shift) << 1;
   }
 
   private void placeInSlot(long key, int id) {

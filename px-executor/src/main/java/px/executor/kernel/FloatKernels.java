@@ -74,7 +74,7 @@ final class FloatKernels {
 
   private static void checkRange(double result, boolean mustBeFinite, boolean mustNotBeZero) {
     if (mustBeFinite && Double.isInfinite(result)) {
-      throw Errors.outOfRange("value out of range: overflow");
+      throw Errors.floatOverflow();
     }
     if (mustNotBeZero && result == 0) {
       throw Errors.outOfRange("value out of range: underflow");

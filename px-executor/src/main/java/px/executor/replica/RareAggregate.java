@@ -127,8 +127,6 @@ final class RareAggregate {
   }
 
   private String sql(SortKey key) {
-    return sql(key.column())
-        + (key.descending() ? " DESC" : "")
-        + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST");
+    return key.sql(sql(key.column()));
   }
 }

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import px.catalog.connect.Rows;
 import px.catalog.connect.Sql;
@@ -24,6 +23,7 @@ import px.executor.run.Sinks;
 import px.executor.vector.Batch;
 import px.plan.Column;
 import px.plan.Plan;
+import px.plan.Plans;
 import px.plan.ProcessReport.Counter;
 import px.plan.Type;
 
@@ -199,8 +199,7 @@ public final class ReplicaQuery implements Producer {
 
   private boolean stream(Lease lease, String text, Sink sink) {
     String assertions =
-        Stream.concat(Stream.of(query.driver()), query.wholeTables().stream())
-            .filter(oid -> oid != 0)
+        Plans.relations(query).stream()
             .map(oid -> " AND " + table(oid).assertion())
             .collect(joining());
     String select = CopyRows.columnsOf(text, types);

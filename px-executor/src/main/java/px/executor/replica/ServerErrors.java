@@ -17,8 +17,6 @@ public final class ServerErrors {
   /** The classes of SQLSTATE that a function raises over its arguments. */
   private static final Set<String> EVALUATION = Set.of("0A", "20", "21", "22", "54", "XX");
 
-  private static final String INDETERMINATE_COLLATION = "42P22";
-
   private ServerErrors() {}
 
   /**
@@ -28,12 +26,12 @@ public final class ServerErrors {
   public static RuntimeException of(SQLException e, boolean onPrimary) {
     String state = Objects.toString(e.getSQLState(), "");
     String reason = Failures.describe("run SQL on the " + (onPrimary ? "primary" : "replica"), e);
-    if (state.equals(INDETERMINATE_COLLATION)
+    if (state.equals(SqlState.INDETERMINATE_COLLATION)
         || (state.length() > 2 && EVALUATION.contains(state.substring(0, 2)))) {
       return new SqlError(state, message(state))
           .withHint("Run the query with /*+ NoPX() */ to see PostgreSQL's own message.");
     }
-    boolean lost = state.startsWith("08") || state.startsWith("57P") || isConflict(e);
+    boolean lost = SqlState.isConnectionLost(state) || isConflict(e);
     return lost && !onPrimary ? new ReplicaUnavailable(reason) : new Unsupported(reason);
   }
 

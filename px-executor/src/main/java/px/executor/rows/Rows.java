@@ -1,7 +1,6 @@
 package px.executor.rows;
 
 import java.util.List;
-import java.util.stream.Stream;
 import px.executor.run.Execution;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
@@ -10,6 +9,7 @@ import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Vector;
 import px.plan.Kind;
+import px.plan.Plans;
 
 /** Any number of rows that no longer change. As a batch it serves to be gathered from. */
 public record Rows(List<Vector> columns, int size) implements Batch {
@@ -31,7 +31,7 @@ public record Rows(List<Vector> columns, int size) implements Batch {
   }
 
   public Rows with(List<Vector> more) {
-    return new Rows(Stream.concat(columns.stream(), more.stream()).toList(), size);
+    return new Rows(Plans.concat(columns, more), size);
   }
 
   /** The given rows in the given order, sharing heaps with these. */

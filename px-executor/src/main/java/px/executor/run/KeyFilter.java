@@ -1,6 +1,7 @@
 package px.executor.run;
 
 import org.jspecify.annotations.Nullable;
+import px.executor.vector.Hashes;
 import px.executor.vector.Vector;
 import px.plan.Column;
 
@@ -9,7 +10,6 @@ import px.plan.Column;
  * through that have no match, and a scan is free to ignore it. NULL never passes.
  */
 public final class KeyFilter {
-  private static final long ODD = 0x9e3779b97f4a7c15L;
   private static final int MIN_BLOOM_WORDS = 1024;
   private static final long ALWAYS_FEW_BITS = 1 << 23;
   private static final long MOST_BITS_PER_KEY = 1024;
@@ -60,7 +60,7 @@ public final class KeyFilter {
     long[] bits = new long[Integer.highestOneBit(Math.max(MIN_BLOOM_WORDS, count / 2))];
     long[] words = keys.words();
     for (int row = 0; row < count; row++) {
-      long hash = words[row] * ODD;
+      long hash = words[row] * Hashes.ODD;
       bits[(int) (hash >>> 38) & (bits.length - 1)] |=
           (1L << (hash >>> 32)) | (1L << (hash >>> 26));
     }
@@ -118,7 +118,7 @@ public final class KeyFilter {
       return kept;
     }
     for (int i = 0; i < size; i++) {
-      long hash = tested[i] * ODD;
+      long hash = tested[i] * Hashes.ODD;
       long word = words[(int) (hash >>> 38) & (words.length - 1)];
       rows[kept] = rows[from + i];
       kept += (int) ((word >>> (hash >>> 32)) & (word >>> (hash >>> 26))) & 1;

@@ -2,11 +2,11 @@ package px.executor.scan;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import px.executor.expression.WordRange;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
+import px.plan.Plans;
 
 /**
  * Comparisons of one column with constants, which together keep an interval of its words.
@@ -23,7 +23,7 @@ record Range(Column column, List<Expr.Compare> bounds) {
   }
 
   Range and(Range other) {
-    return new Range(column, Stream.concat(bounds.stream(), other.bounds.stream()).toList());
+    return new Range(column, Plans.concat(bounds, other.bounds));
   }
 
   Expr condition() {

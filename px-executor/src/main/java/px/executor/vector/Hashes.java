@@ -12,8 +12,10 @@ import px.plan.value.Digits;
  * Motions choose a node by the top 16 bits, so other users should rely on the rest.
  */
 public final class Hashes {
+  /** 2^64 over the golden ratio: multiplying by it spreads a word into the top bits. */
+  public static final long ODD = 0x9e3779b97f4a7c15L;
+
   private static final long NULL = 0x6a09e667f3bcc909L;
-  private static final long ODD = 0x9e3779b97f4a7c15L;
 
   private Hashes() {}
 

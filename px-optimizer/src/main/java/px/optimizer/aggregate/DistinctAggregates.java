@@ -67,8 +67,7 @@ public final class DistinctAggregates {
     }
     Plan input = arguments.over(aggregate.input());
     List<AggregateCall> early =
-        Plans.map(
-            plain, call -> TwoStages.withOutput(call, planning.columns().copyOf(call.output())));
+        Plans.map(plain, call -> call.withOutput(planning.columns().copyOf(call.output())));
     List<Column> values = List.copyOf(byArgument.keySet());
     if (values.size() == 1) {
       return second(
@@ -135,7 +134,7 @@ public final class DistinctAggregates {
       }
     }
     for (int i = 0; i < states.size(); i++) {
-      calls.add(TwoStages.merging(plain.get(i), states.get(i)));
+      calls.add(plain.get(i).merging(states.get(i)));
     }
     return new Plan.Aggregate(input, aggregate.keys(), calls, aggregate.step());
   }

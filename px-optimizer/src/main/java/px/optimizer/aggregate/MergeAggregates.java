@@ -10,7 +10,6 @@ import java.util.function.UnaryOperator;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Facts;
 import px.optimizer.analysis.Projections;
-import px.optimizer.analysis.TwoStages;
 import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Expr;
@@ -86,7 +85,6 @@ public final class MergeAggregates {
 
   /** Equal for calls that give equal results. */
   static AggregateCall signature(AggregateCall call) {
-    return TwoStages.withOutput(
-        call, new Column(-call.output().type().oid(), "", call.output().type()));
+    return call.withOutput(new Column(-call.output().type().oid(), "", call.output().type()));
   }
 }

@@ -112,8 +112,7 @@ public final class PreaggregateShared {
     List<AggregateCall> merged =
         Plans.map(
             reader.calls(),
-            call ->
-                TwoStages.merging(call, Objects.requireNonNull(own.get(stateOf(reader, call)))));
+            call -> call.merging(Objects.requireNonNull(own.get(stateOf(reader, call)))));
     return new Plan.Aggregate(
         Plans.extend(new Plan.SharedScan(id, outputs), renamedKeys),
         reader.keys(),

@@ -78,16 +78,7 @@ public final class Copier {
   }
 
   private AggregateCall call(AggregateCall call) {
-    return new AggregateCall(
-        of(call.output()),
-        call.function(),
-        call.routine(),
-        all(call.arguments()),
-        call.distinct(),
-        optional(call.filter()),
-        order(call.order()),
-        call.withinGroup(),
-        call.directArguments());
+    return call.with(of(call.output()), this::of);
   }
 
   private WindowCall windowCall(WindowCall call) {
@@ -111,8 +102,7 @@ public final class Copier {
   }
 
   private List<SortKey> order(List<SortKey> keys) {
-    return Plans.map(
-        keys, key -> new SortKey(of(key.column()), key.descending(), key.nullsFirst()));
+    return Plans.map(keys, key -> key.on(of(key.column())));
   }
 
   private List<Column> all(List<Column> originals) {

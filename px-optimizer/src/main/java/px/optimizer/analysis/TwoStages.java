@@ -26,20 +26,13 @@ public record TwoStages(Plan.Aggregate partial, Plan.Aggregate last) {
     List<AggregateCall> second = new ArrayList<>();
     for (AggregateCall call : aggregate.calls()) {
       Column state = columns.copyOf(call.output());
-      first.add(withOutput(call, state));
-      second.add(merging(call, state));
+      first.add(call.withOutput(state));
+      second.add(call.merging(state));
     }
     Plan.Aggregate partial =
         new Plan.Aggregate(aggregate.input(), aggregate.keys(), first, Plan.Aggregate.Step.PARTIAL);
     return new TwoStages(
         partial, new Plan.Aggregate(partial, aggregate.keys(), second, Plan.Aggregate.Step.FINAL));
-  }
-
-  /** The call that gives this one's result from a column of its results for parts of a group. */
-  public static AggregateCall merging(AggregateCall call, Column state) {
-    boolean counts = call.function() == AggregateCall.Function.COUNT;
-    return AggregateCall.of(
-        call.output(), counts ? AggregateCall.Function.SUM_OF_COUNTS : call.function(), state);
   }
 
   /** A call that {@link #canSplit(AggregateCall) can be split}, over other columns. */
@@ -56,18 +49,5 @@ public record TwoStages(Plan.Aggregate partial, Plan.Aggregate last) {
         List.of(),
         false,
         List.of());
-  }
-
-  public static AggregateCall withOutput(AggregateCall call, Column output) {
-    return new AggregateCall(
-        output,
-        call.function(),
-        call.routine(),
-        call.arguments(),
-        call.distinct(),
-        call.filter(),
-        call.order(),
-        call.withinGroup(),
-        call.directArguments());
   }
 }

@@ -49,9 +49,7 @@ final class CommonTable {
     shared.plan().outputs().forEach(column -> copies.put(column, binding.columns.copyOf(column)));
     UnaryOperator<Column> copy = column -> Objects.requireNonNull(copies.get(column));
     List<SortKey> order =
-        shared.order().stream()
-            .map(key -> new SortKey(copy.apply(key.column()), key.descending(), key.nullsFirst()))
-            .toList();
+        shared.order().stream().map(key -> key.on(copy.apply(key.column()))).toList();
     return From.of(
         source(shared.names(), shared.columns().stream().map(copy).toList(), alias),
         new Plan.SharedScan(sharedId, List.copyOf(copies.values())),

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import px.catalog.Attribute;
 import px.catalog.Relation;
@@ -20,6 +19,7 @@ import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.JoinKind;
 import px.plan.Plan;
+import px.plan.Plans;
 import px.plan.Type;
 
 /** Binds FROM clauses: relations, views, subqueries, functions and joins. */
@@ -42,7 +42,9 @@ final class FromBinder {
     From all = item(items.getFirst(), List.of());
     for (FromItem item : items.subList(1, items.size())) {
       From next = item(item, all.sources());
-      all = joined(JoinKind.INNER, all, next, Exprs.TRUE, concat(all.sources(), next.sources()));
+      all =
+          joined(
+              JoinKind.INNER, all, next, Exprs.TRUE, Plans.concat(all.sources(), next.sources()));
     }
     return all;
   }
@@ -116,8 +118,8 @@ final class FromBinder {
 
   private From join(FromItem.Join join, List<Source> earlier) {
     From left = item(join.left(), earlier);
-    From right = item(join.right(), concat(earlier, left.sources()));
-    List<Source> sides = concat(left.sources(), right.sources());
+    From right = item(join.right(), Plans.concat(earlier, left.sources()));
+    List<Source> sides = Plans.concat(left.sources(), right.sources());
     ExpressionBinder binder = new ExpressionBinder(binding, outer.inner(sides), null);
     List<Expr> conditions = new ArrayList<>();
     if (join.condition() instanceof Condition.On(Expression on)) {
@@ -133,7 +135,7 @@ final class FromBinder {
       merged.add(new Source.Item(name, () -> value));
     }
     List<Source.Item> items = new ArrayList<>(merged);
-    concat(left.items(), right.items()).stream()
+    Plans.concat(left.items(), right.items()).stream()
         .filter(item -> !common.contains(item.name()))
         .forEach(items::add);
 
@@ -187,7 +189,7 @@ final class FromBinder {
       JoinKind kind, From left, From right, Expr condition, List<Source> sources) {
     return new From(
         sources,
-        concat(left.tables(), right.tables()),
+        Plans.concat(left.tables(), right.tables()),
         () -> plan(kind, left.plan().get(), right.plan().get(), condition),
         From.Order.NONE);
   }
@@ -209,9 +211,5 @@ final class FromBinder {
       return always ? rows : new Plan.Filter(rows, condition);
     }
     return new Plan.Join(kind, left, right, List.of(), condition, null);
-  }
-
-  private static <T> List<T> concat(List<T> first, List<T> second) {
-    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -15,7 +15,6 @@ import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.Plan;
-import px.plan.SortKey;
 
 /**
  * Plans grouping sets as an Append of aggregations over one shared input. Where each aggregate can
@@ -44,7 +43,7 @@ final class GroupingSetsPlan {
               rows, List.copyOf(keyInputs.values()), fine, Plan.Aggregate.Step.SINGLE);
       coarse =
           IntStream.range(0, calls.size())
-              .mapToObj(i -> combining(calls.get(i), fine.get(i).output()))
+              .mapToObj(i -> calls.get(i).merging(fine.get(i).output()))
               .toList();
     }
     int id = binding.share("grouping sets", input);
@@ -101,26 +100,8 @@ final class GroupingSetsPlan {
     return call.function() != AggregateCall.Function.OTHER && !call.distinct();
   }
 
-  private static AggregateCall combining(AggregateCall call, Column finer) {
-    boolean counts = call.function() == AggregateCall.Function.COUNT;
-    return AggregateCall.of(
-        call.output(), counts ? AggregateCall.Function.SUM_OF_COUNTS : call.function(), finer);
-  }
-
   /** The same call with an output of its own, over other inputs. */
   private AggregateCall copy(AggregateCall call, UnaryOperator<Column> read) {
-    Column filter = call.filter();
-    return new AggregateCall(
-        binding.columns.copyOf(call.output()),
-        call.function(),
-        call.routine(),
-        call.arguments().stream().map(read).toList(),
-        call.distinct(),
-        filter == null ? null : read.apply(filter),
-        call.order().stream()
-            .map(key -> new SortKey(read.apply(key.column()), key.descending(), key.nullsFirst()))
-            .toList(),
-        call.withinGroup(),
-        call.directArguments());
+    return call.with(binding.columns.copyOf(call.output()), read);
   }
 }

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import px.catalog.Unsupported;
 import px.parser.tree.Expression;
 import px.plan.Collation;
@@ -16,6 +15,7 @@ import px.plan.Comparison;
 import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.Kind;
+import px.plan.Plans;
 import px.plan.Type;
 
 /** Binds operators and tests, which alone can take rows: {@code (a, b) < (1, 2)}. */
@@ -145,7 +145,7 @@ final class Predicates {
                 });
       }
     }
-    for (Expr item : Stream.concat(fixed.stream(), varying.stream()).toList()) {
+    for (Expr item : Plans.concat(fixed, varying)) {
       tests.add(binder.operator(operator, binder.bind(in.value()), item));
     }
     return combine(in.negated(), tests);

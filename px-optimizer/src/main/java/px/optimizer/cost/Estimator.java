@@ -168,15 +168,7 @@ public final class Estimator {
 
   /** The names by which hints know the relations in a plan. */
   public static Set<String> aliases(Plan plan) {
-    Set<String> aliases = new HashSet<>();
-    Plans.forEach(
-        plan,
-        node -> {
-          if (node instanceof Plan.Scan scan) {
-            aliases.add(scan.alias());
-          }
-        });
-    return aliases;
+    return new HashSet<>(Plans.map(Plans.scans(plan), Plan.Scan::alias));
   }
 
   /** How many combinations of these columns' values the plan's rows have. */

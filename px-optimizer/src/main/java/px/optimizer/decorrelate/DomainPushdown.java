@@ -219,10 +219,7 @@ final class DomainPushdown {
     List<Plan> pushed = new ArrayList<>();
     for (Plan input : inputs) {
       Carrying carrying = push(input);
-      pushed.add(
-          Plans.select(
-              carrying.plan(),
-              Stream.concat(input.outputs().stream(), carried(carrying).stream()).toList()));
+      pushed.add(Plans.select(carrying.plan(), Plans.concat(input.outputs(), carried(carrying))));
     }
     List<Column> outputs = new ArrayList<>(ownOutputs);
     Map<Column, Column> domain = new HashMap<>();

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import px.optimizer.analysis.TwoStages;
 import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Columns;
@@ -27,7 +26,7 @@ final class EmptyGroups {
         calls.add(call);
       } else {
         Column found = columns.copyOf(call.output());
-        calls.add(TwoStages.withOutput(call, found));
+        calls.add(call.withOutput(found));
         Expr value =
             new Expr.Coalesce(
                 List.of(found, new Expr.Const(found.type(), overNothing)), found.type());

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import px.catalog.SqlState;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Copier;
 import px.optimizer.analysis.Equality;
@@ -87,7 +88,7 @@ final class SubqueryJoins {
     }
     Expr error =
         new Expr.Raise(
-            "21000",
+            SqlState.CARDINALITY_VIOLATION,
             "more than one row returned by a subquery used as an expression",
             operand.type());
     return Exprs.when(

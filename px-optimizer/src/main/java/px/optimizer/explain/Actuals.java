@@ -11,7 +11,6 @@ import px.plan.Site;
 
 /** Adds what the processes reported of a run to the entries of EXPLAIN ANALYZE. */
 final class Actuals {
-  private static final String COORDINATOR = "coordinator";
 
   private final Execution execution;
   private final ExplainOptions options;
@@ -42,12 +41,10 @@ final class Actuals {
     this.execution = execution;
     this.options = options;
     for (ProcessReport report : execution.reports()) {
-      Site site = report.node().isEmpty() ? Site.COORDINATOR : Site.WORKERS;
-      String node = site == Site.COORDINATOR ? COORDINATOR : report.node();
       for (ProcessReport.Operator operator : report.operators()) {
         byPosition
             .computeIfAbsent(operator.position(), _ -> new ArrayList<>())
-            .add(new Share(node, site, operator));
+            .add(new Share(report.label(), report.site(), operator));
       }
     }
   }

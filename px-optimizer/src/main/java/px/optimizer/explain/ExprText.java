@@ -175,11 +175,7 @@ final class ExprText {
   }
 
   private String sql(Expr.Sql sql) {
-    StringBuilder text = new StringBuilder(sql.fragments().getFirst());
-    for (int i = 0; i < sql.arguments().size(); i++) {
-      text.append(of(sql.arguments().get(i))).append(sql.fragments().get(i + 1));
-    }
-    return text.toString()
+    return sql.filled(this::of)
         .replaceAll("OPERATOR\\(pg_catalog\\.([^)]+)\\)", "$1")
         .replace("pg_catalog.", "");
   }

@@ -110,7 +110,7 @@ public final class GroupBeforeJoin {
     List<AggregateCall> calls = new ArrayList<>(staying);
     for (int i = 0; i < pushed.size(); i++) {
       assignments.add(state(early.get(i)));
-      calls.add(TwoStages.merging(pushed.get(i), assignments.getLast().column()));
+      calls.add(pushed.get(i).merging(assignments.getLast().column()));
     }
     Plan input =
         new Plan.Project(OrderJoins.buildingSmaller(joined, planning.estimator()), assignments);

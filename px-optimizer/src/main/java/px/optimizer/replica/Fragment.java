@@ -149,10 +149,10 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
     for (int leaf : driver.leaves()) {
       Plan part = drivenBy(pushed, leaf);
       Plan source = driver.leaves().size() == 1 ? part : planning.copy(part).plan();
-      int position = scansOf(pushed).indexOf(driver);
+      int position = Plans.scans(pushed).indexOf(driver);
       Plan.ReplicaSql sql =
           PlanSql.driven(
-              source, planning.environment().catalog(), scansOf(source).get(position), leaf);
+              source, planning.environment().catalog(), Plans.scans(source).get(position), leaf);
       sql =
           new Plan.ReplicaSql(
               sql.fragments(),
@@ -169,18 +169,6 @@ record Fragment(Plan pushed, Plan.Scan driver, UnaryOperator<Plan> finish) {
         statements.size() == 1
             ? statements.getFirst()
             : new Plan.Append(statements, pushed.outputs()));
-  }
-
-  static List<Plan.Scan> scansOf(Plan plan) {
-    List<Plan.Scan> scans = new ArrayList<>();
-    Plans.forEach(
-        plan,
-        node -> {
-          if (node instanceof Plan.Scan scan) {
-            scans.add(scan);
-          }
-        });
-    return scans;
   }
 
   /** The plan with every scan reading all rows. */

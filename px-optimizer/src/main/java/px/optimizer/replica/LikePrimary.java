@@ -24,7 +24,7 @@ record LikePrimary(Planning planning, Supplier<List<Plan.Scan>> warms, double wh
     Environment.Cores cores = planning.environment().cores();
     String table = planning.environment().primary().divided().orElse("");
     List<Plan.Scan> drivers =
-        Fragment.scansOf(root).stream().filter(scan -> scan.name().equals(table)).toList();
+        Plans.scans(root).stream().filter(scan -> scan.name().equals(table)).toList();
     double cost =
         wholeCost
             * Math.min(cores.all(), Offload.PARALLEL_PROCESSES)

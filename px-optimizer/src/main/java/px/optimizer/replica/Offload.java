@@ -90,8 +90,7 @@ public final class Offload {
   }
 
   private Plan choose() {
-    List<Plan.Scan> scans =
-        plans.stream().flatMap(plan -> Fragment.scansOf(plan).stream()).toList();
+    List<Plan.Scan> scans = plans.stream().flatMap(plan -> Plans.scans(plan).stream()).toList();
     double reading = scans.stream().mapToDouble(this::reading).sum() / planning.nodes();
     double asking = reading + plans.stream().mapToDouble(this::allRanking).sum() / planning.nodes();
     double warm = plans.stream().mapToDouble(this::warmCost).sum() / planning.nodes();
@@ -221,8 +220,7 @@ public final class Offload {
     return cost * (fills ? REFILL_PREMIUM : 1) >= engine.cost()
         ? engine
         : new Choice(
-            () -> written(fragment, fills ? warms(Fragment.scansOf(plan)) : List.of(), engine),
-            cost);
+            () -> written(fragment, fills ? warms(Plans.scans(plan)) : List.of(), engine), cost);
   }
 
   private Plan written(Fragment fragment, List<Plan.Scan> warms, Choice otherwise) {

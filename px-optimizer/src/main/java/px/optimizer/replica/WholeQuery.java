@@ -33,7 +33,7 @@ final class WholeQuery {
     Set<Integer> read = new HashSet<>();
     planning
         .plans(root)
-        .forEach(plan -> Fragment.scansOf(plan).forEach(scan -> read.addAll(scan.leaves())));
+        .forEach(plan -> Plans.scans(plan).forEach(scan -> read.addAll(scan.leaves())));
     Plan.ReplicaSql written;
     try {
       written = PlanSql.whole(planning.bound(), read::contains, planning.environment().catalog());

@@ -53,12 +53,12 @@ public final class PushFilters {
     }
     return switch (plan) {
       case Plan.Filter filter ->
-          push(filter.input(), concat(Exprs.conjuncts(filter.condition()), conditions));
+          push(filter.input(), Plans.concat(Exprs.conjuncts(filter.condition()), conditions));
       case Plan.Scan scan ->
           Plans.scanWith(
               scan,
               scan.fields(),
-              Exprs.and(concat(List.of(scan.filter()), conditions)),
+              Exprs.and(Plans.concat(List.of(scan.filter()), conditions)),
               scan.outputs());
       case Plan.Project project -> project(project, conditions);
       case Plan.Join join -> join(join, conditions);
@@ -180,11 +180,5 @@ public final class PushFilters {
         List.of(
             toLeft.isEmpty() ? join.left() : push(join.left(), toLeft),
             toRight.isEmpty() ? join.right() : push(join.right(), toRight)));
-  }
-
-  private static List<Expr> concat(List<Expr> first, List<Expr> second) {
-    List<Expr> all = new ArrayList<>(first);
-    all.addAll(second);
-    return all;
   }
 }

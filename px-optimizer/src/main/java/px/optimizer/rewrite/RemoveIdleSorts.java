@@ -2,7 +2,6 @@ package px.optimizer.rewrite;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import px.optimizer.Planning;
 import px.optimizer.analysis.Failures;
 import px.optimizer.analysis.Ordering;
@@ -74,9 +73,7 @@ public final class RemoveIdleSorts {
         List.of(
             planning.columns().create("branch", Type.INT8),
             planning.columns().create("row_number", Type.INT8));
-    Plan all =
-        new Plan.Append(
-            branches, Stream.concat(append.outputs().stream(), order.stream()).toList());
+    Plan all = new Plan.Append(branches, Plans.concat(append.outputs(), order));
     return new Plan.Sort(all, Plans.map(order, SortKey::ascending), Plan.Limit.ALL);
   }
 }

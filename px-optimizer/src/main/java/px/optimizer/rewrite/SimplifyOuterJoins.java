@@ -4,7 +4,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import px.optimizer.analysis.Nulls;
 import px.optimizer.analysis.Projections;
 import px.plan.Column;
@@ -92,6 +91,6 @@ public final class SimplifyOuterJoins {
   }
 
   private static List<Expr> plus(List<Expr> required, Expr condition) {
-    return Stream.concat(required.stream(), Exprs.conjuncts(condition).stream()).toList();
+    return Plans.concat(required, Exprs.conjuncts(condition));
   }
 }

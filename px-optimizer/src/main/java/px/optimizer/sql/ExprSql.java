@@ -61,17 +61,13 @@ public final class ExprSql {
 
   private static String filled(
       Expr.Sql sql, Function<Column, String> columns, Function<Expr.Subquery, String> subqueries) {
-    StringBuilder text = new StringBuilder(sql.fragments().getFirst());
-    for (int i = 0; i < sql.arguments().size(); i++) {
-      text.append(
-          switch (sql.arguments().get(i)) {
-            case Column column -> columns.apply(column);
-            case Expr.Subquery subquery -> subqueries.apply(subquery);
-            default -> throw noSql();
-          });
-      text.append(sql.fragments().get(i + 1));
-    }
-    return text.toString();
+    return sql.filled(
+        argument ->
+            switch (argument) {
+              case Column column -> columns.apply(column);
+              case Expr.Subquery subquery -> subqueries.apply(subquery);
+              default -> throw noSql();
+            });
   }
 
   private static Unsupported noSql() {

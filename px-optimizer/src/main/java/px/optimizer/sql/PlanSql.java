@@ -327,11 +327,7 @@ public final class PlanSql {
     return keys.isEmpty()
         ? ""
         : keys.stream()
-            .map(
-                key ->
-                    text(key.column())
-                        + (key.descending() ? " DESC" : "")
-                        + (key.nullsFirst() ? " NULLS FIRST" : " NULLS LAST"))
+            .map(key -> key.sql(text(key.column())))
             .collect(Collectors.joining(", ", " ORDER BY ", ""));
   }
 

@@ -5,7 +5,6 @@ import px.catalog.SqlState;
 
 /** The errors of computing values, in PostgreSQL's words. */
 public final class Errors {
-  private static final String INVALID_ARGUMENT_FOR_POWER_FUNCTION = "2201F";
 
   private Errors() {}
 
@@ -17,6 +16,10 @@ public final class Errors {
     return new SqlError(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, message);
   }
 
+  public static SqlError floatOverflow() {
+    return outOfRange("value out of range: overflow");
+  }
+
   public static SqlError outOfMemory() {
     return new SqlError(SqlState.OUT_OF_MEMORY, "out of memory")
         .withDetail("The values of an expression are too long for PX.")
@@ -25,7 +28,8 @@ public final class Errors {
 
   public static SqlError negativeRoot() {
     return new SqlError(
-        INVALID_ARGUMENT_FOR_POWER_FUNCTION, "cannot take square root of a negative number");
+        SqlState.INVALID_ARGUMENT_FOR_POWER_FUNCTION,
+        "cannot take square root of a negative number");
   }
 
   /** For a date, a timestamp or an interval. */

@@ -59,7 +59,8 @@ public final class Authentication {
           case Challenge.MD5 -> pass(first, Method.MD5);
           case Challenge.SASL -> client.tlsSession().isPresent() ? bridgeScram() : passScram();
           default ->
-              throw refusal("the primary asks for an authentication method that px cannot relay")
+              throw HostRules.refusal(
+                      "the primary asks for an authentication method that px cannot relay")
                   .withHint("Use scram-sha-256 in the primary's pg_hba.conf for px's address.");
         };
     expect(last, Challenge.OK).sendTo(client);
@@ -96,7 +97,8 @@ public final class Authentication {
 
   private Challenge pass(Challenge challenge, Method method) {
     if (method.compareTo(required) < 0) {
-      throw refusal("the primary asks for a weaker password method than px's host rules allow");
+      throw HostRules.refusal(
+          "the primary asks for a weaker password method than px's host rules allow");
     }
     primary.send(challenge.ask(client));
     return nextChallenge();
@@ -152,7 +154,7 @@ public final class Authentication {
       return verifiers.of(user);
     } catch (RuntimeException e) {
       LOG.warn("could not read the password verifier of a role: {}", e.getMessage());
-      throw refusal("px could not read password verifiers from the primary")
+      throw HostRules.refusal("px could not read password verifiers from the primary")
           .withHint("px's log has the cause; \"px check\" names the fix.");
     }
   }
@@ -184,9 +186,5 @@ public final class Authentication {
     return new SqlError(
         SqlState.INVALID_PASSWORD,
         "password authentication failed for user \"%s\"".formatted(user));
-  }
-
-  private static SqlError refusal(String message) {
-    return new SqlError(SqlState.INVALID_AUTHORIZATION_SPECIFICATION, message);
   }
 }

@@ -119,7 +119,7 @@ public final class HostRules {
     return method == Method.TRUST && !address.isLoopbackAddress() ? Method.PASSWORD : method;
   }
 
-  private static SqlError refusal(String message) {
+  static SqlError refusal(String message) {
     return new SqlError(SqlState.INVALID_AUTHORIZATION_SPECIFICATION, message);
   }
 

@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import px.catalog.SqlState;
 import px.server.check.Finding.Severity;
 import px.server.config.ServerUrl;
 
@@ -31,13 +32,17 @@ final class LoginFailures {
           + "\n          host %s %s %s scram-sha-256".formatted(hbaDatabase, url.user(), address);
     }
     return switch (state) {
-      case "28P01", "08004" ->
+      case SqlState.INVALID_PASSWORD, SqlState.SQLSERVER_REJECTED_ESTABLISHMENT_OF_SQLCONNECTION ->
           "give the password of role %s in PGPASSWORD, ~/.pgpass or the URL".formatted(url.user());
-      case "28000" -> "name a role that may log in; sql/roles.sql creates px's own";
-      case "3D000" -> "name a database that exists at the end of the URL";
-      case "42501" -> "GRANT CONNECT ON DATABASE %s TO %s".formatted(url.database(), url.user());
-      case "53300" -> "raise max_connections or max_wal_senders, and restart PostgreSQL";
-      case "57P03" -> "wait until the server has started; a replica needs hot_standby = on";
+      case SqlState.INVALID_AUTHORIZATION_SPECIFICATION ->
+          "name a role that may log in; sql/roles.sql creates px's own";
+      case SqlState.INVALID_CATALOG_NAME -> "name a database that exists at the end of the URL";
+      case SqlState.INSUFFICIENT_PRIVILEGE ->
+          "GRANT CONNECT ON DATABASE %s TO %s".formatted(url.database(), url.user());
+      case SqlState.TOO_MANY_CONNECTIONS ->
+          "raise max_connections or max_wal_senders, and restart PostgreSQL";
+      case SqlState.CANNOT_CONNECT_NOW ->
+          "wait until the server has started; a replica needs hot_standby = on";
       default -> "check the host and the port, the server's listen_addresses, and the firewall";
     };
   }

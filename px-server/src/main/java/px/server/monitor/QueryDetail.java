@@ -22,6 +22,7 @@ import px.optimizer.OptimizedPlan;
 import px.optimizer.explain.Explain;
 import px.plan.Plan;
 import px.plan.Plans;
+import px.plan.ProcessReport;
 import px.plan.Route;
 import px.plan.Site;
 import px.server.monitor.ViewRows.OperatorRow;
@@ -89,7 +90,7 @@ final class QueryDetail {
         id,
         slice.number(),
         motion == null ? null : slice.parent(),
-        slice.site() == Site.WORKERS ? "workers" : Usage.COORDINATOR,
+        slice.site() == Site.WORKERS ? "workers" : ProcessReport.COORDINATOR,
         motion == null ? null : kind(motion.route()),
         tasks.size(),
         tasks.stream().mapToLong(TaskRow::rows).sum(),
@@ -113,7 +114,7 @@ final class QueryDetail {
     Usage sent = slice.motion() == null ? Usage.NONE : usage(Stream.of(slice.motion()));
     var rows = new ArrayList<TaskRow>();
     for (NodeReport report : work.nodeReports()) {
-      String node = Usage.nodeOf(report.process());
+      String node = report.process().label();
       for (NodeReport.Task task : report.tasks()) {
         if (task.slice() == slice.number()) {
           rows.add(

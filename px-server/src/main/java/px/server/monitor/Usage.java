@@ -10,7 +10,6 @@ import px.plan.ProcessReport.Counter;
 /** What some operators did, in some of a query's processes. */
 record Usage(List<Share> shares) {
   static final Usage NONE = new Usage(List.of());
-  static final String COORDINATOR = "coordinator";
 
   /** One operator's part in one process. */
   record Share(String node, ProcessReport.Operator operator) {
@@ -26,13 +25,9 @@ record Usage(List<Share> shares) {
   static Usage of(List<ProcessReport> reports) {
     var shares = new ArrayList<Share>();
     for (ProcessReport report : reports) {
-      report.operators().forEach(operator -> shares.add(new Share(nodeOf(report), operator)));
+      report.operators().forEach(operator -> shares.add(new Share(report.label(), operator)));
     }
     return new Usage(shares);
-  }
-
-  static String nodeOf(ProcessReport report) {
-    return report.node().isEmpty() ? COORDINATOR : report.node();
   }
 
   Usage on(String node) {

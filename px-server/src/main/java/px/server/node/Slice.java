@@ -54,12 +54,7 @@ public record Slice(
     Set<Integer> relations = new HashSet<>();
     for (Plan operator :
         operators(slices.stream().filter(slice -> slice.site() == site).toList())) {
-      if (operator instanceof Plan.Scan scan) {
-        relations.addAll(scan.leaves());
-      } else if (operator instanceof Plan.ReplicaSql sql) {
-        relations.add(sql.driver());
-        relations.addAll(sql.wholeTables());
-      }
+      relations.addAll(Plans.relations(operator));
     }
     return relations;
   }

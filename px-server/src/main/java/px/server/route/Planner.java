@@ -23,7 +23,7 @@ import px.optimizer.bind.BoundQuery.Access;
 import px.optimizer.bind.Session;
 import px.parser.lex.Lexer;
 import px.parser.lex.Token;
-import px.plan.Plan;
+import px.plan.Plans;
 import px.plan.Type;
 import px.server.route.PlanCache.Bound;
 import px.server.schedule.QueryRequest;
@@ -231,15 +231,7 @@ final class Planner {
 
   private static Set<Integer> tablesRead(OptimizedPlan plan) {
     var tables = new HashSet<Integer>();
-    for (Plan node : plan.sliced().query().nodes()) {
-      if (node instanceof Plan.Scan scan) {
-        tables.addAll(scan.leaves());
-      } else if (node instanceof Plan.ReplicaSql sql) {
-        tables.addAll(sql.wholeTables());
-        tables.add(sql.driver());
-      }
-    }
-    tables.remove(0);
+    plan.sliced().query().nodes().forEach(node -> tables.addAll(Plans.relations(node)));
     return tables;
   }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import px.catalog.SqlError;
+import px.catalog.SqlState;
 import px.parser.lex.Lexer;
 import px.parser.lex.Splitter;
 import px.parser.lex.Token;
@@ -31,8 +32,6 @@ import px.server.wire.Report;
  * a transaction block they share an implicit one, for which px opens a real one.
  */
 final class Script {
-  private static final String ACTIVE_TRANSACTION = "25001";
-  private static final String NO_ACTIVE_TRANSACTION = "25P01";
 
   /** PostgreSQL reads the whole message under the values that these had before it. */
   private static final Pattern READING_RULES =
@@ -182,7 +181,9 @@ final class Script {
       for (Frame reply : hidden(part.sql())) {
         if (reply.type() == Reply.COMMAND_COMPLETE
             || (reply.type() == Reply.NOTICE
-                && !Report.read(reply, state.charset()).sqlState().equals(ACTIVE_TRANSACTION))) {
+                && !Report.read(reply, state.charset())
+                    .sqlState()
+                    .equals(SqlState.ACTIVE_SQL_TRANSACTION))) {
           turn.tell(reply);
         }
       }
@@ -194,7 +195,9 @@ final class Script {
     } else {
       if (!words.contains("prepared")) {
         turn.notice(
-            "WARNING", new SqlError(NO_ACTIVE_TRANSACTION, "there is no transaction in progress"));
+            "WARNING",
+            new SqlError(
+                SqlState.NO_ACTIVE_SQL_TRANSACTION, "there is no transaction in progress"));
       }
       show(part);
     }

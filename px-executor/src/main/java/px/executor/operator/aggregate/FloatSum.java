@@ -1,9 +1,8 @@
 package px.executor.operator.aggregate;
 
-import px.catalog.SqlError;
-import px.catalog.SqlState;
 import px.executor.vector.Vector;
 import px.plan.Kind;
+import px.plan.value.Errors;
 
 /** Sums floats, rounding each step to the result's width as PostgreSQL does. */
 final class FloatSum implements Accumulator {
@@ -32,7 +31,7 @@ final class FloatSum implements Accumulator {
   static double plus(double total, double value, boolean single) {
     double sum = single ? (float) (total + value) : total + value;
     if (Double.isInfinite(sum) && !Double.isInfinite(total) && !Double.isInfinite(value)) {
-      throw new SqlError(SqlState.NUMERIC_VALUE_OUT_OF_RANGE, "value out of range: overflow");
+      throw Errors.floatOverflow();
     }
     return sum;
   }

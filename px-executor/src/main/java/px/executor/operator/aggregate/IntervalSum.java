@@ -7,11 +7,10 @@ import px.executor.vector.Heap;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;
+import px.plan.value.Interval;
 
 /** Sums intervals, each of their three fields apart. */
 final class IntervalSum implements Accumulator {
-  private static final int BYTES = 16;
-
   private final GroupWords micros = new GroupWords(Kind.INT8, 0);
   private final GroupWords days = new GroupWords(Kind.INT4, 0);
   private final GroupWords months = new GroupWords(Kind.INT4, 0);
@@ -53,7 +52,7 @@ final class IntervalSum implements Accumulator {
     long[] dayTotals = days.words(groupCount);
     long[] monthTotals = months.words(groupCount);
     var results = new VectorBuilder(Kind.INTERVAL);
-    ByteBuffer bytes = ByteBuffer.allocate(BYTES);
+    ByteBuffer bytes = ByteBuffer.allocate(Interval.BYTES);
     for (int group = 0; group < groupCount; group++) {
       if (micros.isSeen(group)) {
         bytes
@@ -61,7 +60,7 @@ final class IntervalSum implements Accumulator {
             .putLong(microTotals[group])
             .putInt((int) dayTotals[group])
             .putInt((int) monthTotals[group]);
-        results.appendBytes(bytes.array(), 0, BYTES);
+        results.appendBytes(bytes.array(), 0, Interval.BYTES);
       } else {
         results.appendNull();
       }

@@ -2,7 +2,6 @@ package px.executor.operator.join;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import px.executor.expression.Condition;
 import px.executor.expression.ExpressionCompiler;
 import px.executor.rows.Channels;
@@ -26,6 +25,7 @@ import px.plan.Exprs;
 import px.plan.JoinKind;
 import px.plan.Kind;
 import px.plan.Plan;
+import px.plan.Plans;
 import px.plan.ProcessReport;
 
 /**
@@ -58,8 +58,7 @@ public final class HashJoin implements Producer {
     this.right = right;
     this.execution = execution;
     this.buffer = new RowBuffer(LazyBatch.kindsOf(plan.right().outputs()));
-    List<Column> both =
-        Stream.concat(plan.left().outputs().stream(), plan.right().outputs().stream()).toList();
+    List<Column> both = Plans.concat(plan.left().outputs(), plan.right().outputs());
     this.conditions =
         new PerSegment<>(
             execution, _ -> ExpressionCompiler.of(both, execution).condition(plan.condition()));

@@ -7,6 +7,7 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import px.catalog.SqlError;
+import px.catalog.SqlState;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;
@@ -114,7 +115,8 @@ final class BuiltIns {
 
   static long tile(long position, long rows, long tiles) {
     if (tiles <= 0) {
-      throw new SqlError("22014", "argument of ntile must be greater than zero");
+      throw new SqlError(
+          SqlState.INVALID_ARGUMENT_FOR_NTILE, "argument of ntile must be greater than zero");
     }
     long small = rows / tiles;
     long largeTiles = rows % tiles;
@@ -146,7 +148,9 @@ final class BuiltIns {
 
   private int nthOfFrame(Frames frames, int row, long nth) {
     if (nth <= 0) {
-      throw new SqlError("22016", "argument of nth_value must be greater than zero");
+      throw new SqlError(
+          SqlState.INVALID_ARGUMENT_FOR_NTH_VALUE,
+          "argument of nth_value must be greater than zero");
     }
     frames.rangesOf(row, edges);
     long skip = nth - 1;
