@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,12 +16,9 @@ import org.junit.jupiter.api.TestInstance;
 import px.catalog.Catalog;
 import px.catalog.Unsupported;
 import px.catalog.connect.ConnectionPools;
-import px.optimizer.bind.Binder;
 import px.optimizer.bind.BoundQuery;
-import px.optimizer.bind.Session;
 import px.optimizer.sql.PlanSql;
-import px.parser.Parser;
-import px.parser.tree.Statement;
+import px.server.testing.Queries;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 
@@ -73,20 +69,12 @@ class BinderTest {
 
   private BoundQuery bind(String sql) {
     evaluations.clear();
-    return Binder.bind(
-        ((Statement.Select) Parser.parse(sql, true)).query(),
-        catalog,
-        new Session(List.of("pg_catalog", "public"), List.of(), this::evaluate));
+    return Queries.bind(sql, catalog, this::evaluate);
   }
 
   private List<@Nullable String> evaluate(String select) {
     evaluations.add(select);
-    try (var statement = client.createStatement();
-        ResultSet row = statement.executeQuery(select)) {
-      return Sql.cells(row).getFirst();
-    } catch (SQLException e) {
-      throw new AssertionError(select, e);
-    }
+    return Queries.evaluate(client, select);
   }
 
   private List<String> accesses(String sql) {

@@ -4,11 +4,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import px.server.cluster.PostgresServer;
+import px.server.testing.Signals;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 import px.server.testing.Unchecked;
@@ -91,26 +91,19 @@ final class Faults {
 
   private static void freeze(Optional<ProcessHandle> process, Duration length)
       throws InterruptedException {
-    List<String> pids =
-        process.stream()
-            .flatMap(p -> Stream.concat(Stream.of(p), p.descendants()))
-            .map(p -> Long.toString(p.pid()))
-            .toList();
-    signal("STOP", pids);
+    List<ProcessHandle> family =
+        process.stream().flatMap(p -> Stream.concat(Stream.of(p), p.descendants())).toList();
+
+    Signals.send("STOP", family);
     try {
       Thread.sleep(length);
     } finally {
-      signal("CONT", pids);
+      Signals.send("CONT", family);
     }
   }
 
-  private static void signal(String name, List<String> pids) {
-    TestCluster.run(
-        new ProcessBuilder("sh", "-c", "kill -%s %s".formatted(name, String.join(" ", pids))), "");
-  }
-
   private void execute(int node, String sql) throws SQLException {
-    try (Connection connection = TestCluster.connect(cluster.node(node, "postgres"), Map.of())) {
+    try (Connection connection = cluster.connectNode(node, "postgres")) {
       Sql.execute(connection, sql);
     }
   }

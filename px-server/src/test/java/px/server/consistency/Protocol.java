@@ -25,7 +25,6 @@ import px.catalog.snapshot.QuerySnapshot.Table;
 import px.catalog.snapshot.SnapshotReader;
 import px.catalog.snapshot.SnapshotReaders;
 import px.catalog.snapshot.Snapshots;
-import px.server.config.ServerUrl;
 import px.server.config.ServiceRole;
 import px.server.testing.Await;
 import px.server.testing.Sql;
@@ -58,9 +57,9 @@ final class Protocol implements AutoCloseable {
     this.database = database;
     snapshots =
         new Snapshots(
-            writable(cluster, ServiceRole.COORDINATOR), writable(cluster, ServiceRole.WORKER), 8);
+            cluster.writable(ServiceRole.COORDINATOR), cluster.writable(ServiceRole.WORKER), 8);
     replicaPools = new ConnectionPools(cluster.local().url(node, ServiceRole.WORKER), 2);
-    primaryPools = new ConnectionPools(writable(cluster, ServiceRole.WORKER), 2);
+    primaryPools = new ConnectionPools(cluster.writable(ServiceRole.WORKER), 2);
     readers =
         new SnapshotReaders(
             replicaPools,
@@ -71,12 +70,6 @@ final class Protocol implements AutoCloseable {
               return reply;
             });
     awaitEpochOtherThan(0);
-  }
-
-  private static ServerUrl writable(TestCluster cluster, ServiceRole role) {
-    ServerUrl first = cluster.local().url(1, role);
-    var hosts = List.of(first.hosts().getFirst(), cluster.local().url(2, role).hosts().getFirst());
-    return new ServerUrl(hosts, first.user(), first.password(), first.database(), first.options());
   }
 
   void awaitEpochOtherThan(long epoch) {

@@ -94,7 +94,7 @@ class ReplicationTrapsTest {
   @Test
   void aLaggingReplicaIsWaitedForAndThenLeftOut() throws SQLException {
     on(3, "SELECT pg_wal_replay_pause()");
-    try (Connection replica = TestCluster.connect(cluster.node(3, DATABASE), Map.of())) {
+    try (Connection replica = cluster.connectNode(3, DATABASE)) {
       Await.until(
           "the pause",
           () -> Sql.value(replica, "SELECT pg_get_wal_replay_pause_state()").equals("paused"));
@@ -217,7 +217,7 @@ class ReplicationTrapsTest {
 
   /** Takes effect when the replica next starts. */
   private static void followNode2(int node) throws SQLException {
-    try (Connection replica = TestCluster.connect(cluster.node(node, DATABASE), Map.of())) {
+    try (Connection replica = cluster.connectNode(node, DATABASE)) {
       String source = Sql.value(replica, "SHOW primary_conninfo").replace(host(1), host(2));
       Sql.execute(
           replica, "ALTER SYSTEM SET primary_conninfo = '" + source.replace("'", "''") + "'");
@@ -235,13 +235,13 @@ class ReplicationTrapsTest {
   }
 
   private static void on(int node, String sql) throws SQLException {
-    try (Connection connection = TestCluster.connect(cluster.node(node, DATABASE), Map.of())) {
+    try (Connection connection = cluster.connectNode(node, DATABASE)) {
       Sql.execute(connection, sql);
     }
   }
 
   private static List<String> rows(int node) throws SQLException {
-    try (Connection connection = TestCluster.connect(cluster.node(node, DATABASE), Map.of())) {
+    try (Connection connection = cluster.connectNode(node, DATABASE)) {
       return Protocol.rows(connection, "t");
     }
   }

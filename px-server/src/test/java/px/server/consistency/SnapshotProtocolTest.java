@@ -9,7 +9,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -430,7 +429,7 @@ class SnapshotProtocolTest {
   @Test
   void readingBesideAnOverflowedTransactionLeavesTheReplicaIntact() throws SQLException {
     try (Connection open = cluster.connectPrimary(DATABASE);
-        Connection replica = TestCluster.connect(cluster.node(2, DATABASE), Map.of())) {
+        Connection replica = cluster.connectNode(2, DATABASE)) {
       Sql.execute(
           open,
           IntStream.range(0, 70)

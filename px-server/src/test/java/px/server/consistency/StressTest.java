@@ -198,7 +198,7 @@ class StressTest {
       String expected = Sql.value(primary, contents);
       assertThat(expected).startsWith(Bank.TOTAL + "|");
       for (int node = 1; node <= 3; node++) {
-        try (Connection server = TestCluster.connect(cluster.node(node, DATABASE), Map.of())) {
+        try (Connection server = cluster.connectNode(node, DATABASE)) {
           Await.until(
               "node" + node + " to equal the primary",
               () -> Sql.value(server, contents).equals(expected));

@@ -1,13 +1,10 @@
 package px.server.planning;
 
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.connect.ConnectionPools;
 import px.executor.expression.EngineCapabilities;
@@ -16,13 +13,10 @@ import px.optimizer.CacheContents;
 import px.optimizer.Environment;
 import px.optimizer.OptimizedPlan;
 import px.optimizer.Optimizer;
-import px.optimizer.bind.Binder;
 import px.optimizer.bind.BoundQuery;
-import px.optimizer.bind.Session;
-import px.parser.Parser;
-import px.parser.tree.Statement;
 import px.plan.SessionSettings;
 import px.server.config.ServerUrl;
+import px.server.testing.Queries;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 
@@ -56,7 +50,8 @@ final class Planner implements AutoCloseable {
                 .collect(
                     Collectors.toMap(
                         name -> name,
-                        name -> String.valueOf(evaluate("SHOW " + name).getFirst()))));
+                        name ->
+                            String.valueOf(Queries.evaluate(client, "SHOW " + name).getFirst()))));
   }
 
   OptimizedPlan plan(String sql, Setting setting) {
@@ -65,8 +60,7 @@ final class Planner implements AutoCloseable {
   }
 
   BoundQuery bind(String sql) {
-    var session = new Session(List.of("pg_catalog", "public"), List.of(), this::evaluate);
-    return Binder.bind(((Statement.Select) Parser.parse(sql, true)).query(), catalog, session);
+    return Queries.bind(sql, catalog, select -> Queries.evaluate(client, select));
   }
 
   Environment environment(String sql, Setting setting) {
@@ -83,15 +77,6 @@ final class Planner implements AutoCloseable {
         setting.cache(),
         oid -> catalog.statistics(oid).blocks() * setting.scale(),
         setting.primary());
-  }
-
-  private List<@Nullable String> evaluate(String select) {
-    try (var statement = Sql.statement(client);
-        ResultSet row = statement.executeQuery(select)) {
-      return Sql.cells(row).getFirst();
-    } catch (SQLException e) {
-      throw new AssertionError(select, e);
-    }
   }
 
   @Override

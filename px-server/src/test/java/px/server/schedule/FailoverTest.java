@@ -13,7 +13,6 @@ import px.server.Coordinator;
 import px.server.cluster.LocalCluster;
 import px.server.cluster.Ports;
 import px.server.config.CoordinatorConfig;
-import px.server.config.ServerUrl;
 import px.server.config.ServiceRole;
 import px.server.config.WorkerConfig;
 import px.server.testing.Await;
@@ -41,10 +40,10 @@ class FailoverTest {
       cluster.newDatabase(
           "failover", "CREATE TABLE ledger AS SELECT 1 AS amount FROM generate_series(1, 9000)");
       Files.writeString(local.folder().resolve("shared"), "the secret of the failover test");
-      try (Coordinator _ = Coordinator.start(CoordinatorConfig.read(coordinatorFile(local)));
-          Worker _ = Worker.start(WorkerConfig.read(workerFile(local, 1)));
-          Worker _ = Worker.start(WorkerConfig.read(workerFile(local, 2)));
-          Worker _ = Worker.start(WorkerConfig.read(workerFile(local, 3)))) {
+      try (Coordinator _ = Coordinator.start(CoordinatorConfig.read(coordinatorFile(cluster)));
+          Worker _ = Worker.start(WorkerConfig.read(workerFile(cluster, 1)));
+          Worker _ = Worker.start(WorkerConfig.read(workerFile(cluster, 2)));
+          Worker _ = Worker.start(WorkerConfig.read(workerFile(cluster, 3)))) {
         awaitPx(cluster, "node2,node3", "9000");
 
         local.server(3).stop("fast");
@@ -89,7 +88,8 @@ class FailoverTest {
         });
   }
 
-  private static Path coordinatorFile(LocalCluster local) throws Exception {
+  private static Path coordinatorFile(TestCluster cluster) throws Exception {
+    LocalCluster local = cluster.local();
     Ports ports = local.ports();
     return Files.write(
         local.folder().resolve("coordinator.conf"),
@@ -99,12 +99,14 @@ class FailoverTest {
             "http_port = 0",
             "secret_file = shared",
             "polar_px_scan_unit_size = 8",
-            "primary_url = '%s'".formatted(candidates(local, ServiceRole.COORDINATOR)),
+            "primary_url = '%s'"
+                .formatted(cluster.writable(ServiceRole.COORDINATOR).withPassword()),
             "worker_password = '%s'"
                 .formatted(local.url(1, ServiceRole.WORKER).password().orElseThrow())));
   }
 
-  private static Path workerFile(LocalCluster local, int node) throws Exception {
+  private static Path workerFile(TestCluster cluster, int node) throws Exception {
+    LocalCluster local = cluster.local();
     return Files.write(
         local.folder().resolve(node + ".conf"),
         List.of(
@@ -113,14 +115,7 @@ class FailoverTest {
             "secret_file = shared",
             "coordinator_address = '127.0.0.1:%d'".formatted(local.ports().motion()),
             "server_url = '%s'".formatted(local.url(node, ServiceRole.WORKER).withPassword()),
-            "primary_url = '%s'".formatted(candidates(local, ServiceRole.WORKER))));
-  }
-
-  private static String candidates(LocalCluster local, ServiceRole role) {
-    ServerUrl first = local.url(1, role);
-    var hosts = List.of(first.hosts().getFirst(), local.url(2, role).hosts().getFirst());
-    return new ServerUrl(hosts, first.user(), first.password(), first.database(), first.options())
-        .withPassword();
+            "primary_url = '%s'".formatted(cluster.writable(ServiceRole.WORKER).withPassword())));
   }
 
   private static int port(LocalCluster local, int node) {

@@ -28,6 +28,7 @@ import px.server.config.SecretFile;
 import px.server.config.ServiceRole;
 import px.server.config.WorkerConfig;
 import px.server.testing.Await;
+import px.server.testing.Signals;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
 import px.server.worker.Worker;
@@ -75,7 +76,7 @@ class FaultsTest {
 
       ResultSet rows = Ledger.stall(late);
       assertThat(Ledger.workersInUse(watcher)).containsExactly(3, 3);
-      signal("STOP", Stream.of(worker));
+      Signals.send("STOP", List.of(worker));
       var waiting = new FutureTask<>(() -> Ledger.nodesOfTotal(early));
       Thread.startVirtualThread(waiting);
       Await.until("both queries to start", () -> Ledger.workersInUse(watcher).contains(6));
@@ -96,10 +97,10 @@ class FaultsTest {
   void aFrozenWorkerIsLeftOut() throws Exception {
     ProcessHandle worker = local.processes().worker(2).process().orElseThrow();
     try (Connection connection = ledger.connect(IMPATIENT)) {
-      signal("STOP", Stream.of(worker));
+      Signals.send("STOP", List.of(worker));
       assertThat(Ledger.nodesOfTotal(connection)).isEqualTo("node3");
     } finally {
-      signal("CONT", Stream.of(worker));
+      Signals.send("CONT", List.of(worker));
     }
   }
 
@@ -109,10 +110,10 @@ class FaultsTest {
     List<ProcessHandle> server =
         Stream.concat(Stream.of(postmaster), postmaster.children()).toList();
     try (Connection connection = ledger.connect(IMPATIENT, NO_CACHE)) {
-      signal("STOP", server.stream());
+      Signals.send("STOP", server);
       assertThat(Ledger.nodesOfTotal(connection)).isEqualTo("node2");
     } finally {
-      signal("CONT", server.stream());
+      Signals.send("CONT", server);
     }
   }
 
@@ -287,7 +288,7 @@ class FaultsTest {
   }
 
   private static void replay(int node, String action) throws SQLException {
-    try (Connection replica = TestCluster.connect(cluster.node(node, "postgres"), Map.of())) {
+    try (Connection replica = cluster.connectNode(node, "postgres")) {
       Sql.execute(replica, "SELECT pg_wal_replay_%s()".formatted(action));
       String state = "SELECT pg_get_wal_replay_pause_state()";
       Await.until("replay to obey", () -> !Sql.value(replica, state).equals("pause requested"));
@@ -297,12 +298,5 @@ class FaultsTest {
   private static boolean pin(long pid, String cores) {
     var taskset = new ProcessBuilder("taskset", "-apc", cores, String.valueOf(pid));
     return TestCluster.run(taskset, "").status() == 0;
-  }
-
-  private static void signal(String name, Stream<ProcessHandle> processes) throws Exception {
-    List<String> pids = processes.map(process -> String.valueOf(process.pid())).toList();
-    new ProcessBuilder("sh", "-c", "kill -%s %s".formatted(name, String.join(" ", pids)))
-        .start()
-        .waitFor();
   }
 }

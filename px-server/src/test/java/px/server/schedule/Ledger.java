@@ -7,7 +7,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 import px.server.testing.Await;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
@@ -102,7 +101,7 @@ record Ledger(TestCluster cluster, String database) {
         "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
             + " AND usename LIKE 'px\\_%' AND state <> 'idle'";
     for (int node : nodes) {
-      try (Connection server = TestCluster.connect(cluster.node(node, database), Map.of())) {
+      try (Connection server = cluster.connectNode(node, database)) {
         Await.until("px's transactions to end", () -> Sql.value(server, held).equals("0"));
       }
     }

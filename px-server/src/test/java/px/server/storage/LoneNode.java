@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import px.catalog.Catalog;
 import px.catalog.Unsupported;
 import px.catalog.connect.ConnectionPools;
@@ -36,10 +35,6 @@ import px.executor.run.Producer;
 import px.executor.scan.QueryStorage;
 import px.executor.scan.Storage;
 import px.executor.vector.Batch;
-import px.optimizer.bind.Binder;
-import px.optimizer.bind.Session;
-import px.parser.Parser;
-import px.parser.tree.Statement;
 import px.plan.Column;
 import px.plan.Plan;
 import px.plan.Plans;
@@ -49,9 +44,9 @@ import px.plan.SessionSettings;
 import px.plan.SlicedPlan;
 import px.server.config.ServiceRole;
 import px.server.testing.Await;
+import px.server.testing.Queries;
 import px.server.testing.Sql;
 import px.server.testing.TestCluster;
-import px.server.testing.Unchecked;
 import px.server.testing.Vectors;
 
 /**
@@ -152,16 +147,10 @@ final class LoneNode implements AutoCloseable {
   Started start(String sql, Function<Plan, Plan> rewrite) {
     while (true) {
       Catalog catalog = catalog();
-      var session = new Session(List.of("pg_catalog", "public"), List.of(), this::evaluate);
-      var select = (Statement.Select) Parser.parse(sql, true);
-      QueryPlan bound = Binder.bind(select.query(), catalog, session).plan();
+      QueryPlan bound =
+          Queries.bind(sql, catalog, select -> Queries.evaluate(primary, select)).plan();
       List<Integer> tables =
-          bound.nodes().stream()
-              .flatMap(
-                  node ->
-                      (node instanceof Plan.Scan scan ? scan.leaves() : List.<Integer>of())
-                          .stream())
-              .toList();
+          bound.nodes().stream().flatMap(node -> Plans.relations(node).stream()).toList();
       try {
         Plan plan = rewrite.apply(withFiltersInScans(bound.root()));
         return new Started(
@@ -172,19 +161,9 @@ final class LoneNode implements AutoCloseable {
     }
   }
 
-  private synchronized List<@Nullable String> evaluate(String select) {
-    return Unchecked.get(
-        () -> {
-          try (var statement = Sql.statement(primary)) {
-            return Sql.cells(statement.executeQuery(select)).getFirst();
-          }
-        });
-  }
-
   private static Plan withFiltersInScans(Plan plan) {
     return plan instanceof Plan.Filter(Plan.Scan s, var condition)
-        ? new Plan.Scan(
-            s.table(), s.name(), s.alias(), s.leaves(), s.fields(), condition, s.outputs(), false)
+        ? Plans.scanWith(s, s.fields(), condition, s.outputs())
         : Plans.mapInputs(plan, LoneNode::withFiltersInScans);
   }
 

@@ -313,8 +313,7 @@ class ScanTest {
     node.useCache = false;
     String sql = "SELECT id FROM t";
     try (LoneNode.Started query = node.start(sql, Function.identity());
-        Connection replica =
-            TestCluster.connect(TestCluster.servers().node(2, "postgres"), Map.of())) {
+        Connection replica = TestCluster.servers().connectNode(2, "postgres")) {
       query.prepare();
       assertThat(
               Sql.rows(

@@ -25,6 +25,7 @@ import px.server.cluster.PostgresPrograms;
 import px.server.cluster.Programs;
 import px.server.cluster.PxProcesses.Lifetime;
 import px.server.config.ServerUrl;
+import px.server.config.ServiceRole;
 
 /**
  * The cluster of {@code px cluster start}, tuned for tests: node1 is the primary, node2 and node3
@@ -152,6 +153,13 @@ public final class TestCluster implements AutoCloseable {
     return cluster.superuserUrl(node).in(database);
   }
 
+  /** A service role's login to whichever of node1 and node2 is writable. */
+  public ServerUrl writable(ServiceRole role) {
+    ServerUrl first = cluster.url(1, role);
+    var hosts = List.of(first.hosts().getFirst(), cluster.url(2, role).hosts().getFirst());
+    return new ServerUrl(hosts, first.user(), first.password(), first.database(), first.options());
+  }
+
   /** A pgjdbc connection through px. */
   public Connection connect(String database) throws SQLException {
     return connect(px(database), Map.of());
@@ -159,7 +167,12 @@ public final class TestCluster implements AutoCloseable {
 
   /** A pgjdbc connection that goes around px. */
   public Connection connectPrimary(String database) throws SQLException {
-    return connect(primary(database), Map.of());
+    return connectNode(1, database);
+  }
+
+  /** A pgjdbc connection to a node's PostgreSQL server. */
+  public Connection connectNode(int node, String database) throws SQLException {
+    return connect(node(node, database), Map.of());
   }
 
   /** A pgjdbc connection with more driver properties. A hang becomes an error after two minutes. */
