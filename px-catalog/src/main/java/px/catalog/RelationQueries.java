@@ -164,7 +164,7 @@ final class RelationQueries {
         row.getString("nspname"),
         row.getString("relname"),
         kind,
-        RoutineQueries.decode(row, "relpersistence", "put", Relation.Persistence.values()),
+        Rows.decode(row, "relpersistence", "put", Relation.Persistence.values()),
         Rows.oid(row, "relowner"),
         row.getBoolean("heap"),
         row.getBoolean("relispopulated"),

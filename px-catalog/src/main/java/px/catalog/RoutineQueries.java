@@ -82,18 +82,12 @@ final class RoutineQueries {
                     Rows.oid(row, "castsource"),
                     Rows.oid(row, "casttarget"),
                     Rows.oid(row, "castfunc"),
-                    decode(row, "castcontext", "iae", PgCast.Context.values()),
-                    decode(row, "castmethod", "fbi", PgCast.Method.values())))
+                    Rows.decode(row, "castcontext", "iae", PgCast.Context.values()),
+                    Rows.decode(row, "castmethod", "fbi", PgCast.Method.values())))
         .stream()
         .collect(
             Collectors.toUnmodifiableMap(
                 cast -> List.of(cast.source(), cast.target()), cast -> cast));
-  }
-
-  /** The constant whose place matches that of the column's letter in {@code codes}. */
-  static <T> T decode(ResultSet row, String column, String codes, T[] constants)
-      throws SQLException {
-    return constants[codes.indexOf(Rows.code(row, column))];
   }
 
   private static PgFunction readFunction(ResultSet row) throws SQLException {
@@ -114,10 +108,10 @@ final class RoutineQueries {
         Rows.oid(row, "oid"),
         row.getString("nspname"),
         row.getString("proname"),
-        decode(row, "prokind", "fawp", PgFunction.Kind.values()),
+        Rows.decode(row, "prokind", "fawp", PgFunction.Kind.values()),
         row.getString("lanname"),
         row.getString("source"),
-        decode(row, "provolatile", "isv", PgFunction.Volatility.values()),
+        Rows.decode(row, "provolatile", "isv", PgFunction.Volatility.values()),
         row.getBoolean("proisstrict"),
         row.getBoolean("proretset"),
         Rows.oid(row, "prorettype"),

@@ -1,5 +1,6 @@
 package px.plan;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param name how EXPLAIN prints it
  */
 public record Column(int id, String name, Type type) implements Expr {
+  public static List<Kind> kinds(List<Column> columns) {
+    return Plans.map(columns, column -> column.type().kind());
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Column column && column.id == id;

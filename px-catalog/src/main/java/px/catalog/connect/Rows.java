@@ -77,6 +77,12 @@ public final class Rows {
     return text == null || text.isEmpty() ? 0 : text.charAt(0);
   }
 
+  /** The constant whose place matches that of the column's letter in {@code codes}. */
+  public static <T> T decode(ResultSet row, String column, String codes, T[] constants)
+      throws SQLException {
+    return constants[codes.indexOf(code(row, column))];
+  }
+
   private static Stream<Object> elements(ResultSet row, String column) throws SQLException {
     Array array = row.getArray(column);
     return array == null ? Stream.empty() : Arrays.stream((Object[]) array.getArray());

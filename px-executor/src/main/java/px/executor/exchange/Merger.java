@@ -6,7 +6,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
@@ -31,7 +30,7 @@ public final class Merger {
   public Merger(
       List<Supplier<byte @Nullable []>> streams, List<Column> columns, List<SortKey> keys) {
     this.streams = streams;
-    this.kinds = LazyBatch.kindsOf(columns);
+    this.kinds = Column.kinds(columns);
     this.keys = keys.toArray(SortKey[]::new);
     this.keyChannels = keys.stream().map(SortKey::column).mapToInt(columns::indexOf).toArray();
     this.merged = kinds.stream().map(VectorBuilder::new).toList();

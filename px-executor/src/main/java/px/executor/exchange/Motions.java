@@ -18,7 +18,6 @@ import px.executor.run.PerSegment;
 import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
-import px.executor.vector.LazyBatch;
 import px.motion.Exchange;
 import px.motion.Inbox;
 import px.motion.Link;
@@ -97,7 +96,7 @@ public final class Motions implements Exchanges {
   /** Sends every row to each outbox, without ending it, and returns the bytes that took. */
   public static long sendAll(
       Producer rows, List<Column> columns, List<Outbox> outboxes, Execution execution) {
-    List<Kind> kinds = LazyBatch.kindsOf(columns);
+    List<Kind> kinds = Column.kinds(columns);
     return drain(
         rows,
         execution,
@@ -114,7 +113,7 @@ public final class Motions implements Exchanges {
       List<Column> keys,
       List<Outbox> outboxes,
       Execution execution) {
-    List<Kind> kinds = LazyBatch.kindsOf(columns);
+    List<Kind> kinds = Column.kinds(columns);
     int[] channels = keys.stream().mapToInt(columns::indexOf).toArray();
     return drain(
         rows,
@@ -189,7 +188,7 @@ public final class Motions implements Exchanges {
   /** Passes on up to so many parcels, and tells whether there may be more to pass on. */
   private boolean pump(Plan.Motion motion, Sink sink, long parcels) {
     Inbox inbox = inbox(motion);
-    var batch = new BatchDecoder(LazyBatch.kindsOf(motion.outputs()));
+    var batch = new BatchDecoder(Column.kinds(motion.outputs()));
     for (long i = 0; i < parcels; i++) {
       byte[] parcel = inbox.receive();
       if (parcel == null || !sink.accept(batch.decode(parcel))) {

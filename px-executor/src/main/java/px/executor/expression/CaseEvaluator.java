@@ -13,7 +13,7 @@ final class CaseEvaluator implements Evaluator {
   private final Scope[] resultScopes;
   private final Evaluator[] results;
 
-  private final Merger merger;
+  private final Branches branches;
   private final int[] left = new int[Batch.CAPACITY];
   private final int[] chosen = new int[Batch.CAPACITY];
 
@@ -23,7 +23,7 @@ final class CaseEvaluator implements Evaluator {
     conditions = new Condition[whens];
     resultScopes = new Scope[whens + 1];
     results = new Evaluator[whens + 1];
-    merger = new Merger(choice.type().kind(), whens + 1);
+    branches = new Branches(choice.type().kind(), whens + 1);
     for (int i = 0; i < whens; i++) {
       conditionScopes[i] = scope.ofStep(i);
       conditions[i] = conditionScopes[i].condition(choice.whens().get(i).condition(), true);
@@ -38,20 +38,20 @@ final class CaseEvaluator implements Evaluator {
 
   @Override
   public Vector evaluate(Batch batch) {
-    merger.clear();
-    int count = Rows.all(batch.size(), left);
+    branches.clear();
+    int count = RowLists.all(batch.size(), left);
     for (int i = 0; i < results.length && count > 0; i++) {
       int taken =
           i < conditions.length
               ? conditions[i].select(conditionScopes[i].enter(batch, left, count), chosen)
-              : Rows.all(count, chosen);
+              : RowLists.all(count, chosen);
       if (taken > 0) {
-        int[] rows = merger.rows(i);
-        Rows.resolve(left, chosen, taken, rows);
-        merger.put(i, results[i].evaluate(resultScopes[i].enter(batch, rows, taken)), taken);
-        count = taken == count ? 0 : Rows.remove(left, count, chosen, taken);
+        int[] rows = branches.rows(i);
+        RowLists.resolve(left, chosen, taken, rows);
+        branches.put(i, results[i].evaluate(resultScopes[i].enter(batch, rows, taken)), taken);
+        count = taken == count ? 0 : RowLists.remove(left, count, chosen, taken);
       }
     }
-    return merger.merge(batch.size());
+    return branches.merge(batch.size());
   }
 }

@@ -8,13 +8,13 @@ import px.plan.Expr;
 final class CoalesceEvaluator implements Evaluator {
   private final Scope[] scopes;
   private final Evaluator[] operands;
-  private final Merger merger;
+  private final Branches branches;
   private final int[] missing = new int[Batch.CAPACITY];
 
   CoalesceEvaluator(Expr.Coalesce coalesce, Scope scope) {
     scopes = new Scope[coalesce.operands().size()];
     operands = new Evaluator[scopes.length];
-    merger = new Merger(coalesce.type().kind(), scopes.length);
+    branches = new Branches(coalesce.type().kind(), scopes.length);
     for (int i = 0; i < scopes.length; i++) {
       scopes[i] = scope.ofStep(i);
       operands[i] = scopes[i].evaluator(coalesce.operands().get(i));
@@ -23,17 +23,17 @@ final class CoalesceEvaluator implements Evaluator {
 
   @Override
   public Vector evaluate(Batch batch) {
-    merger.clear();
-    int count = Rows.all(batch.size(), merger.rows(0));
+    branches.clear();
+    int count = RowLists.all(batch.size(), branches.rows(0));
     for (int i = 0; i < operands.length && count > 0; i++) {
-      int[] rows = merger.rows(i);
+      int[] rows = branches.rows(i);
       Vector values = operands[i].evaluate(scopes[i].enter(batch, rows, count));
-      merger.put(i, values, count);
+      branches.put(i, values, count);
       if (i + 1 < operands.length) {
-        count = Rows.whereNull(values, true, count, missing);
-        Rows.resolve(rows, missing, count, merger.rows(i + 1));
+        count = RowLists.whereNull(values, true, count, missing);
+        RowLists.resolve(rows, missing, count, branches.rows(i + 1));
       }
     }
-    return merger.merge(batch.size());
+    return branches.merge(batch.size());
   }
 }

@@ -83,7 +83,7 @@ final class Comparisons {
           case LESS_OR_EQUAL -> selectLess(y, x, 1, count, rows);
           default -> selectDifferent(x, y, operator == Comparison.EQUAL ? 1 : 0, count, rows);
         };
-    return Rows.dropNulls(b, rows, Rows.dropNulls(a, rows, kept));
+    return RowLists.dropNulls(b, rows, RowLists.dropNulls(a, rows, kept));
   }
 
   /** Only the side with the smaller scale has a factor, so one buffer serves. */
@@ -107,7 +107,7 @@ final class Comparisons {
       // The sign of the difference, unless the signs differ and it may overflow.
       flags[row] = ((left & ~right) | (~(left ^ right) & (left - right))) >>> 63;
     }
-    return Rows.whereOdd(flags, flip, count, rows);
+    return RowLists.whereOdd(flags, flip, count, rows);
   }
 
   private int selectDifferent(long[] x, long[] y, int flip, int count, int[] rows) {
@@ -115,7 +115,7 @@ final class Comparisons {
     for (int row = 0; row < count; row++) {
       flags[row] = ((x[row] - y[row]) | (y[row] - x[row])) >>> 63;
     }
-    return Rows.whereOdd(flags, flip, count, rows);
+    return RowLists.whereOdd(flags, flip, count, rows);
   }
 
   private static int selectSame(boolean wanted, Vector a, Vector b, int count, int[] rows) {
@@ -128,7 +128,7 @@ final class Comparisons {
   }
 
   private static int selectValues(Comparison operator, Vector a, Vector b, int count, int[] rows) {
-    int candidates = Rows.dropNulls(b, rows, Rows.whereNull(a, false, count, rows));
+    int candidates = RowLists.dropNulls(b, rows, RowLists.whereNull(a, false, count, rows));
     boolean onlyEquality = a.kind() == Kind.TEXT && !operator.needsOrder();
     int kept = 0;
     for (int i = 0; i < candidates; i++) {

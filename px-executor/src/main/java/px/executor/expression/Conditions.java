@@ -24,7 +24,8 @@ final class Conditions {
           scope.condition(operands.getFirst(), true);
       case Expr.IsNull(Expr operand) -> {
         Evaluator value = scope.evaluator(operand);
-        yield (batch, rows) -> Rows.whereNull(value.evaluate(batch), wanted, batch.size(), rows);
+        yield (batch, rows) ->
+            RowLists.whereNull(value.evaluate(batch), wanted, batch.size(), rows);
       }
       default -> {
         Evaluator value = scope.evaluator(expr);
@@ -35,8 +36,8 @@ final class Conditions {
 
   /** The rows of a boolean vector that hold the wanted value. */
   static int where(Vector booleans, boolean wanted, int count, int[] rows) {
-    return Rows.dropNulls(
-        booleans, rows, Rows.whereOdd(booleans.words(), wanted ? 0 : 1, count, rows));
+    return RowLists.dropNulls(
+        booleans, rows, RowLists.whereOdd(booleans.words(), wanted ? 0 : 1, count, rows));
   }
 
   private record Step(Scope scope, Condition condition) {}
@@ -63,7 +64,7 @@ final class Conditions {
         Step step = later[i];
         int kept = step.condition().select(step.scope().enter(batch, rows, count), passed);
         if (kept < count) {
-          Rows.resolve(rows, passed, kept, rows);
+          RowLists.resolve(rows, passed, kept, rows);
           count = kept;
         }
       }
@@ -80,13 +81,13 @@ final class Conditions {
     }
     int[] failed = new int[Batch.CAPACITY];
     return (batch, rows) -> {
-      int count = Rows.all(batch.size(), failed);
+      int count = RowLists.all(batch.size(), failed);
       for (int i = 0; i < steps.length && count > 0; i++) {
         Step step = steps[i];
         int passed = step.condition().select(step.scope().enter(batch, failed, count), rows);
-        count = Rows.remove(failed, count, rows, passed);
+        count = RowLists.remove(failed, count, rows, passed);
       }
-      return count == batch.size() ? 0 : Rows.complement(failed, count, batch.size(), rows);
+      return count == batch.size() ? 0 : RowLists.complement(failed, count, batch.size(), rows);
     };
   }
 }

@@ -2,8 +2,8 @@ package px.executor.expression;
 
 import java.util.Arrays;
 import java.util.List;
-import px.executor.output.Constants;
 import px.executor.vector.Batch;
+import px.executor.vector.Constants;
 import px.executor.vector.Hashes;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
@@ -48,7 +48,7 @@ final class InListCondition implements Condition {
   static Condition of(Expr.InList in, boolean wanted, Scope scope) {
     List<Expr.Const> items = in.constants().stream().filter(item -> item.text() != null).toList();
     if (in.constants().isEmpty()) {
-      return (batch, rows) -> wanted ? 0 : Rows.all(batch.size(), rows);
+      return (batch, rows) -> wanted ? 0 : RowLists.all(batch.size(), rows);
     }
     if (items.isEmpty() || (!wanted && hasNull(in))) {
       return (_, _) -> 0;
@@ -103,7 +103,7 @@ final class InListCondition implements Condition {
   public int select(Batch batch, int[] rows) {
     Vector vector = operand.evaluate(batch);
     return bitmap.length > 0
-        ? Rows.dropNulls(vector, rows, selectByBitmap(vector.words(), batch.size(), rows))
+        ? RowLists.dropNulls(vector, rows, selectByBitmap(vector.words(), batch.size(), rows))
         : selectByTable(vector, batch.size(), rows);
   }
 

@@ -109,9 +109,9 @@ final class KernelEvaluator implements Evaluator {
       present = new int[Batch.CAPACITY];
       positions = new int[Batch.CAPACITY];
     }
-    int kept = Rows.all(count, present);
+    int kept = RowLists.all(count, present);
     for (Vector value : values) {
-      kept = Rows.dropNulls(value, present, kept);
+      kept = RowLists.dropNulls(value, present, kept);
     }
     if (kept == count) {
       return apply(values, count);

@@ -31,14 +31,15 @@ final class LogicEvaluator implements Evaluator {
 
   @Override
   public Vector evaluate(Batch batch) {
-    int count = Rows.all(batch.size(), undecided);
+    int count = RowLists.all(batch.size(), undecided);
     long[] words = out.reset();
     Arrays.fill(words, 0, count, decisive ? 1 : 0);
     for (int i = 0; i < terms.length && count > 0; i++) {
       Vector term = terms[i].evaluate(scopes[i].enter(batch, undecided, count));
       markUnknown(term, count);
       count =
-          Rows.remove(undecided, count, decided, Conditions.where(term, decisive, count, decided));
+          RowLists.remove(
+              undecided, count, decided, Conditions.where(term, decisive, count, decided));
     }
     for (int i = 0; i < count; i++) {
       words[undecided[i]] ^= 1;

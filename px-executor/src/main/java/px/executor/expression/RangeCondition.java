@@ -2,8 +2,8 @@ package px.executor.expression;
 
 import java.util.List;
 import java.util.Objects;
-import px.executor.output.Constants;
 import px.executor.vector.Batch;
+import px.executor.vector.Constants;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.plan.Expr;
@@ -66,7 +66,7 @@ final class RangeCondition implements Condition {
         vector.kind().isFloat()
             ? select(floatOrders(vector, count), Long.MIN_VALUE, Long.MAX_VALUE, count, rows)
             : select(vector.words(), vector.min(), vector.max(), count, rows);
-    return Rows.dropNulls(vector, rows, kept);
+    return RowLists.dropNulls(vector, rows, kept);
   }
 
   private int select(long[] words, long min, long max, int count, int[] rows) {
@@ -74,7 +74,7 @@ final class RangeCondition implements Condition {
     long high = range.high();
     boolean none = low > high || low > max || high < min;
     if (none || (low <= min && max <= high)) {
-      return none == inside ? 0 : Rows.all(count, rows);
+      return none == inside ? 0 : RowLists.all(count, rows);
     }
     int flip = inside ? 1 : 0;
     // The loop needs a span that is not negative: a range that is too wide has a narrow complement.

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Vector;
 import px.plan.Column;
@@ -61,7 +60,7 @@ final class Scope {
       return enter(batch);
     }
     if (selection == null) {
-      selection = new Selection(LazyBatch.kindsOf(layout));
+      selection = new Selection(Column.kinds(layout));
     }
     return enter(selection.of(batch, rows, count));
   }

@@ -6,7 +6,6 @@ import java.util.stream.IntStream;
 import px.executor.rows.Channels;
 import px.executor.rows.Rows;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Vector;
 import px.plan.Column;
@@ -32,8 +31,7 @@ public final class KeyTable {
 
   /** The same, and quicker for knowing the types. */
   public static KeyTable of(List<Column> keys) {
-    return new KeyTable(
-        LazyBatch.kindsOf(keys), keys.stream().allMatch(key -> key.type().hasOneForm()));
+    return new KeyTable(Column.kinds(keys), keys.stream().allMatch(key -> key.type().hasOneForm()));
   }
 
   private KeyTable(List<Kind> kinds, boolean oneForm) {

@@ -12,7 +12,6 @@ import px.executor.run.Execution;
 import px.executor.run.Replica;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
@@ -46,12 +45,9 @@ final class Generate implements Sink {
     this.sink = sink;
     this.execution = execution;
     this.arguments = ExpressionCompiler.of(layout, execution).projection(plan.call().arguments());
-    this.inputs = new Selection(LazyBatch.kindsOf(layout));
+    this.inputs = new Selection(Column.kinds(layout));
     this.added =
-        LazyBatch.kindsOf(plan.outputs()).stream()
-            .skip(layout.size())
-            .map(VectorBuilder::new)
-            .toList();
+        Column.kinds(plan.outputs()).stream().skip(layout.size()).map(VectorBuilder::new).toList();
   }
 
   @Override

@@ -9,8 +9,8 @@ import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
+import px.plan.Column;
 import px.plan.Plan;
 
 /** Passes on a range of the rows, in whatever order its segments bring them. */
@@ -34,7 +34,7 @@ final class Limit implements Producer {
   }
 
   private Sink limiting(Sink sink) {
-    var selection = new Selection(LazyBatch.kindsOf(plan.outputs()));
+    var selection = new Selection(Column.kinds(plan.outputs()));
     return batch -> {
       long first = seen.getAndAdd(batch.size());
       int from = Math.clamp(plan.offset() - first, 0, batch.size());

@@ -25,8 +25,8 @@ import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
+import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Plan;
 import px.plan.Plans;
@@ -101,7 +101,7 @@ public final class Operators implements AutoCloseable {
   private Sink filtering(Plan.Filter filter, Sink sink) {
     Condition condition =
         ExpressionCompiler.of(filter.outputs(), execution).condition(filter.condition());
-    var selection = new Selection(LazyBatch.kindsOf(filter.outputs()));
+    var selection = new Selection(Column.kinds(filter.outputs()));
     int[] rows = new int[Batch.CAPACITY];
     return batch -> {
       int count = condition.select(batch, rows);
@@ -118,7 +118,7 @@ public final class Operators implements AutoCloseable {
   }
 
   private Rows evaluate(Plan.Values values) {
-    var rows = new RowBuffer(LazyBatch.kindsOf(values.outputs()));
+    var rows = new RowBuffer(Column.kinds(values.outputs()));
     for (List<Expr> row : values.rows()) {
       rows.appendRow(
           ExpressionCompiler.of(List.of(), execution).projection(row).apply(ONE_EMPTY_ROW), 0);

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import px.executor.vector.Constants;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Type;

@@ -1,4 +1,4 @@
-/** Turns vectors into PostgreSQL's text and binary forms and messages, and those forms back. */
+/** Turns vectors into PostgreSQL's text and binary forms and messages. */
 @NullMarked
 package px.executor.output;
 

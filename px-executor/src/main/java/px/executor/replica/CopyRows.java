@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
 import org.postgresql.copy.CopyOut;
-import px.executor.output.ValueReader;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;

@@ -6,7 +6,7 @@ import px.executor.run.Execution;
 import px.executor.run.Memory;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
+import px.plan.Column;
 import px.plan.Kind;
 import px.plan.Plan;
 
@@ -19,7 +19,7 @@ public final class Spool implements Sink, AutoCloseable {
   private Rows kept;
 
   public Spool(Execution execution, Plan owner) {
-    List<Kind> kinds = LazyBatch.kindsOf(owner.outputs());
+    List<Kind> kinds = Column.kinds(owner.outputs());
     this.buffer = new RowBuffer(kinds);
     this.reservation = execution.memory().reserve();
     this.file = new SpillFile(execution, owner, kinds);

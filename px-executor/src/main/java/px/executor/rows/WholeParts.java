@@ -6,7 +6,6 @@ import java.util.function.UnaryOperator;
 import px.executor.run.Execution;
 import px.executor.run.Producer;
 import px.executor.run.Sinks;
-import px.executor.vector.LazyBatch;
 import px.plan.Column;
 import px.plan.Plan;
 import px.plan.Plans;
@@ -38,7 +37,7 @@ public class WholeParts implements PartByPart.Work {
     List<Column> layout = Plans.inputs(plan).getFirst().outputs();
     int[] hashable =
         Channels.of(keys.stream().filter(key -> key.type().equatesNatively()).toList(), layout);
-    try (var partitions = new Partitions(execution, plan, LazyBatch.kindsOf(layout), hashable)) {
+    try (var partitions = new Partitions(execution, plan, Column.kinds(layout), hashable)) {
       input.run(partitions.sinks());
       PartByPart.run(execution, List.of(partitions), this);
     }

@@ -18,7 +18,7 @@ final class RowsBatch extends LazyBatch {
 
   /** Its channels are {@code outputs}, each one of {@code fields}. */
   RowsBatch(List<Column> fields, List<Column> outputs) {
-    super(kindsOf(outputs));
+    super(Column.kinds(outputs));
     fieldOfChannel = outputs.stream().mapToInt(fields::indexOf).toArray();
   }
 

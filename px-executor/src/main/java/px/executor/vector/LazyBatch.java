@@ -3,7 +3,6 @@ package px.executor.vector;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import px.plan.Column;
 import px.plan.Kind;
 
 /** A reusable batch that fills each column on first use. */
@@ -17,10 +16,6 @@ public abstract class LazyBatch implements Batch {
     this.kinds = kinds;
     this.vectors = new Vector[kinds.size()];
     this.filled = new boolean[kinds.size()];
-  }
-
-  public static List<Kind> kindsOf(List<Column> columns) {
-    return columns.stream().map(column -> column.type().kind()).toList();
   }
 
   /** Starts the next batch. */

@@ -18,7 +18,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import px.executor.rows.Rows;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Column;
@@ -91,8 +90,7 @@ class KeyTableTest {
     Map<List<Object>, Integer> expected = new LinkedHashMap<>();
     int[] ids = new int[Batch.CAPACITY];
     for (int round = 1; round <= 20; round++) {
-      List<VectorBuilder> batch =
-          LazyBatch.kindsOf(columns).stream().map(VectorBuilder::new).toList();
+      List<VectorBuilder> batch = Column.kinds(columns).stream().map(VectorBuilder::new).toList();
       for (int row = 0; row < ids.length; row++) {
         byte[] text = ("t" + random.nextInt(texts)).getBytes(StandardCharsets.UTF_8);
         append(batch.get(0), random, to -> to.appendWord(first + random.nextLong(range)));

@@ -83,7 +83,7 @@ record Aggregate(
 
   private static Expr guard(Expr input, @Nullable Column passes) {
     boolean canFail =
-        !Constants.isConstant(input)
+        !ConstantFolder.isConstant(input)
             && Exprs.any(input, node -> !(node instanceof Column || node instanceof Expr.Relabel));
     return passes == null || !canFail
         ? input

@@ -19,7 +19,7 @@ public final class Binder {
    */
   public static BoundQuery bind(Query query, Catalog catalog, Session session) {
     Types types = new Types(catalog);
-    Constants constants = new Constants(session.evaluator());
+    ConstantFolder constants = new ConstantFolder(session.evaluator());
     Origin origin = new Origin(session.searchPath(), BoundQuery.Access.CURRENT_USER);
     while (true) {
       Binding binding = new Binding(catalog, session, types, constants);

@@ -24,7 +24,7 @@ final class Binding {
   final Catalog catalog;
   final Session session;
   final Types types;
-  final Constants constants;
+  final ConstantFolder constants;
   final Collations collations;
   final Routines routines;
   final Coercions coercions;
@@ -38,7 +38,7 @@ final class Binding {
   private int steps;
   private int nestedQueries;
 
-  Binding(Catalog catalog, Session session, Types types, Constants constants) {
+  Binding(Catalog catalog, Session session, Types types, ConstantFolder constants) {
     this.catalog = catalog;
     this.session = session;
     this.types = types;

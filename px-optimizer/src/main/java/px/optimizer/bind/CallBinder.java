@@ -126,7 +126,7 @@ final class CallBinder {
     if (clauses.distinct()) {
       // PostgreSQL removes duplicates by sorting, and users rely on the order.
       arguments.stream()
-          .filter(argument -> !Constants.isConstant(argument))
+          .filter(argument -> !ConstantFolder.isConstant(argument))
           .forEach(argument -> order.add(new Order(argument, false, false)));
     }
     return order.isEmpty() ? binder.block(name).inputOrder() : order;

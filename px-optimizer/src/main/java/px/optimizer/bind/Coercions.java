@@ -166,7 +166,7 @@ final class Coercions {
   private Expr convertText(Expr value, Type target) {
     int element = types.elementOf(target.oid());
     // A time without its zone gets today's offset. In an array of a domain, the words go unnoticed.
-    if (!Constants.isConstant(value)
+    if (!ConstantFolder.isConstant(value)
         && (target.oid() == Oids.TIMETZ
             || element == Oids.TIMETZ
             || (ClockWords.canOccurIn(element) && !Catalog.isBuiltIn(target.oid())))) {

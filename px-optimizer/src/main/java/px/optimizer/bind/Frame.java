@@ -58,7 +58,7 @@ record Frame(WindowCall.Unit unit, End start, End end, WindowCall.Exclusion excl
     Expr.Const offset =
         binding.constants.require(
             binding.coercions.assign(binder.bind(written), type), "a frame's offset");
-    if (Constants.isStandIn(offset)) {
+    if (ConstantFolder.isStandIn(offset)) {
       return new End(bound.kind(), new Expr.Const(offset.type(), "0"));
     }
     if (offset.text() == null || ODD_OFFSET.matcher(offset.text()).find()) {

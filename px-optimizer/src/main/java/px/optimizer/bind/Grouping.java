@@ -45,7 +45,7 @@ final class Grouping {
     if (block.usesGenerated(key)) {
       throw new Unsupported("GROUP BY has a set-returning function");
     }
-    if (sets.size() > 1 && Constants.isConstant(key)) {
+    if (sets.size() > 1 && ConstantFolder.isConstant(key)) {
       throw new Unsupported("a grouping set has a constant key");
     }
     return sets.size() == 1 && key instanceof Column column && inputs.contains(column)
@@ -56,7 +56,7 @@ final class Grouping {
   /** The expression over the groups' columns. */
   Expr lift(Expr expr) {
     Column key = keys.get(expr);
-    if (key != null && !Constants.isConstant(expr)) {
+    if (key != null && !ConstantFolder.isConstant(expr)) {
       return key;
     }
     return switch (expr) {

@@ -84,7 +84,7 @@ final class Operators {
       case "textanycat", "anytextcat" -> Optional.of(builtIn("||", asText(first), asText(last)));
       // One cached lower(x) then serves every pattern.
       case "texticlike", "texticnlike" ->
-          collation == null || !collation.deterministic() || !Constants.isConstant(last)
+          collation == null || !collation.deterministic() || !ConstantFolder.isConstant(last)
               ? Optional.empty()
               : Optional.of(
                   builtIn(
@@ -110,7 +110,7 @@ final class Operators {
   private Expr asInstantBeside(Expr value, Expr other) {
     return other.type().kind() == Kind.TIMESTAMPTZ
             && LOCAL_TIMES.contains(value.type().kind())
-            && Constants.isConstant(value)
+            && ConstantFolder.isConstant(value)
         ? binding.coercions.implicit(value, Oids.TIMESTAMPTZ)
         : value;
   }

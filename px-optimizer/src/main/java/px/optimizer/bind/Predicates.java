@@ -154,7 +154,7 @@ final class Predicates {
   /** One test for the whole list, if all of it is constant and compares in the ordinary way. */
   private Optional<Expr> inConstants(
       List<String> operator, boolean negated, Expr value, List<Expr> items) {
-    if (!items.stream().allMatch(Constants::isConstant)) {
+    if (!items.stream().allMatch(ConstantFolder::isConstant)) {
       return Optional.empty();
     }
     Binding binding = binder.binding();
@@ -175,7 +175,7 @@ final class Predicates {
     return test instanceof Expr.Compare compare
             && compare.operator() == (all ? Comparison.NOT_EQUAL : Comparison.EQUAL)
             && compare.left().type().kind() != Kind.OPAQUE
-            && !Constants.isConstant(compare.left())
+            && !ConstantFolder.isConstant(compare.left())
         ? Optional.of(compare)
         : Optional.empty();
   }
@@ -197,7 +197,7 @@ final class Predicates {
         binding.coercions.implicit(
             given, binding.types.arrayOf(resolved.operands().getLast().type().oid()));
     Optional<Expr.Compare> listable = listable(sample, any.all());
-    if (listable.isPresent() && Constants.isConstant(array)) {
+    if (listable.isPresent() && ConstantFolder.isConstant(array)) {
       return inElements(listable.get(), array, any.all());
     }
     if (sample instanceof Expr.Call call) {

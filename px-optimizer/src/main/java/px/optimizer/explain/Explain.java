@@ -44,7 +44,7 @@ public final class Explain {
   private final ExplainOptions options;
   private final @Nullable Actuals actuals;
   private final ExprText text;
-  private final Operators operators;
+  private final OperatorText operators;
   private final IdentityHashMap<Plan, Integer> positions = new IdentityHashMap<>();
   private final Map<Integer, Plan> unprinted = new HashMap<>();
   private final List<Site> sites = new ArrayList<>();
@@ -63,7 +63,7 @@ public final class Explain {
       }
     }
     this.text = new ExprText(printed, options.verbose());
-    this.operators = new Operators(optimized.sliced(), text, options.verbose());
+    this.operators = new OperatorText(optimized.sliced(), text, options.verbose());
     locate(query.root(), Site.COORDINATOR);
     for (QueryPlan.Shared definition : query.shared()) {
       locate(definition.plan(), definition.site());
@@ -117,12 +117,12 @@ public final class Explain {
   /** The name of each of {@link QueryPlan#nodes}, in that order, for the diagnostic views. */
   public static List<String> titles(SlicedPlan sliced) {
     List<Plan> nodes = sliced.query().nodes();
-    Operators operators = new Operators(sliced, new ExprText(nodes, false), false);
+    OperatorText operators = new OperatorText(sliced, new ExprText(nodes, false), false);
     return Plans.map(
         nodes,
         node ->
             (node instanceof Plan.Filter || node instanceof Plan.Project)
-                    && !Operators.asksPostgres(node)
+                    && !OperatorText.asksPostgres(node)
                 ? node.getClass().getSimpleName()
                 : operators.describe(node).text().getFirst());
   }
@@ -143,7 +143,7 @@ public final class Explain {
       if (operator instanceof Plan.Filter filter) {
         filters.addFirst(filter.condition());
       }
-      if (Operators.asksPostgres(operator)) {
+      if (OperatorText.asksPostgres(operator)) {
         break;
       }
       operator = Plans.inputs(operator).getFirst();

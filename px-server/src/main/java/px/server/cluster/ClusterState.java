@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import px.server.config.ConfigException;
 import px.server.config.ConfigFile;
 import px.server.config.ConfigSyntax;
+import px.server.config.SecretFile;
 
 /**
  * What a cluster's folder remembers, in cluster.conf. Every later release must read version 1.
@@ -31,7 +32,10 @@ record ClusterState(
   record Passwords(String superuser, String replicator, String coordinator, String worker) {
     static Passwords generate() {
       return new Passwords(
-          Folders.newSecret(), Folders.newSecret(), Folders.newSecret(), Folders.newSecret());
+          SecretFile.newSecret(),
+          SecretFile.newSecret(),
+          SecretFile.newSecret(),
+          SecretFile.newSecret());
     }
   }
 

@@ -35,14 +35,14 @@ public record JavaProcess(Path folder, String name) {
       long deadline = System.nanoTime() + START_PATIENCE.toNanos();
       while (true) {
         boolean alive = process.isAlive();
-        String output = Folders.readFrom(target.log(), logged);
+        String output = Logs.readFrom(target.log(), logged);
         if (alive && output.contains(READY)) {
           return;
         }
         if (!alive || System.nanoTime() > deadline) {
           throw new ConfigException(
               "could not start %s (see %s):%s"
-                  .formatted(target.name(), target.log(), Folders.tail(output)));
+                  .formatted(target.name(), target.log(), Logs.tail(output)));
         }
         Thread.sleep(POLL);
       }
@@ -74,7 +74,7 @@ public record JavaProcess(Path folder, String name) {
     words.add("@" + file(".args"));
     var command = new ProcessBuilder(words).directory(folder.toFile()).redirectErrorStream(true);
     command.environment().put("CLASSPATH", classPath());
-    long logged = Folders.size(log());
+    long logged = Logs.size(log());
     Process process =
         command
             .redirectInput(new File("/dev/null"))

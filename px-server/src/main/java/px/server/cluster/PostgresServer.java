@@ -92,7 +92,7 @@ public record PostgresServer(
   }
 
   private void pgCtl(String action, String option) throws IOException, InterruptedException {
-    long logged = Folders.size(log);
+    long logged = Logs.size(log);
     Process pgCtl =
         ServerAccount.command(data, programs.program("pg_ctl"), action, "--silent", option)
             .redirectErrorStream(true)
@@ -101,7 +101,7 @@ public record PostgresServer(
     if (pgCtl.waitFor() != 0) {
       throw new ConfigException(
           "could not %s the PostgreSQL server of %s:%s"
-              .formatted(action, name, Folders.tail(Folders.readFrom(log, logged))));
+              .formatted(action, name, Logs.tail(Logs.readFrom(log, logged))));
     }
   }
 

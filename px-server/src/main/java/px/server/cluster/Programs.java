@@ -19,7 +19,7 @@ public final class Programs {
     Thread.startVirtualThread(() -> feed(process, input));
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.waitFor() != 0) {
-      throw new ConfigException(name + " failed:" + Folders.tail(output));
+      throw new ConfigException(name + " failed:" + Logs.tail(output));
     }
     return output;
   }

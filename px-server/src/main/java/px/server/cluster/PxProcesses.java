@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import px.server.cluster.JavaProcess.Launch;
 import px.server.config.ConfigSyntax;
 import px.server.config.CoordinatorConfig;
+import px.server.config.SecretFile;
 import px.server.config.ServerUrl;
 import px.server.config.WorkerConfig;
 
@@ -59,7 +60,7 @@ public record PxProcesses(Path folder) {
     supervise(lifetime);
     Path secret = runFolder(folder).resolve(Deployment.SECRET_FILE);
     if (Files.notExists(secret)) {
-      Folders.writePrivate(secret, Folders.newSecret() + "\n");
+      Folders.writePrivate(secret, SecretFile.newSecret() + "\n");
     }
     Ports ports = deployment.ports();
     var launches = new ArrayList<Launch>();

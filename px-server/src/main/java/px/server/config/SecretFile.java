@@ -6,10 +6,19 @@ import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HexFormat;
 
 /** The file with the secret by which the px processes of one cluster know each other. */
 public record SecretFile(Path path) {
   private static final int MIN_LENGTH = 16;
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  public static String newSecret() {
+    byte[] bytes = new byte[16];
+    RANDOM.nextBytes(bytes);
+    return HexFormat.of().formatHex(bytes);
+  }
 
   /** Opens the web page, and gives away nothing of the secret. */
   public String pageToken() {

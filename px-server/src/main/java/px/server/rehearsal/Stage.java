@@ -35,7 +35,6 @@ import px.executor.run.PerSegment;
 import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Tables;
-import px.executor.vector.LazyBatch;
 import px.hints.Hints;
 import px.optimizer.CacheContents;
 import px.optimizer.Environment;
@@ -199,7 +198,7 @@ final class Stage {
                           execution,
                           segment -> {
                             var encoder = new BatchEncoder();
-                            var decoder = new BatchDecoder(LazyBatch.kindsOf(motion.outputs()));
+                            var decoder = new BatchDecoder(Column.kinds(motion.outputs()));
                             return batch ->
                                 sinks.of(segment).accept(decoder.decode(encoder.encode(batch)));
                           })

@@ -93,7 +93,7 @@ record Answer(
         planned.snapshot(),
         onAbort ->
             client
-                .engine()
+                .services()
                 .scheduler()
                 .start(planner.request(), planned.plan(), planned.snapshot(), onAbort));
   }

@@ -10,16 +10,16 @@ import px.server.settings.PxSettings;
 /** What the statements of one session share. */
 final class Client {
   private final SessionHandle session;
-  private final Engine engine;
+  private final Services services;
   private final KnownSettings settings;
   private @Nullable String exportedSnapshot;
   private long exportedIn;
   private OptionalInt rulesAtFirstPrepare = OptionalInt.empty();
   private boolean preparedHint;
 
-  Client(SessionHandle session, Engine engine, KnownSettings settings) {
+  Client(SessionHandle session, Services services, KnownSettings settings) {
     this.session = session;
-    this.engine = engine;
+    this.services = services;
     this.settings = settings;
   }
 
@@ -31,8 +31,8 @@ final class Client {
     return session.state();
   }
 
-  Engine engine() {
-    return engine;
+  Services services() {
+    return services;
   }
 
   KnownSettings settings() {
@@ -43,7 +43,7 @@ final class Client {
   PxSettings capped(PxSettings wanted, BackendSettings backend) {
     return backend.isOn("is_superuser")
         ? wanted
-        : engine.settings().capped(wanted, state().user(), state().database());
+        : services.settings().capped(wanted, state().user(), state().database());
   }
 
   boolean hasExportedSnapshot() {

@@ -19,7 +19,7 @@ import px.executor.exchange.BatchDecoder;
 import px.executor.replica.ReplicaValues;
 import px.executor.run.Replica;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
+import px.plan.Column;
 import px.plan.SlicedPlan;
 import px.server.node.Failure;
 import px.server.node.Node;
@@ -76,7 +76,7 @@ public final class QueryRun implements AutoCloseable {
     this.job = job;
     this.onAbort = onAbort;
     this.plan = job.plan();
-    this.batch = new BatchDecoder(LazyBatch.kindsOf(plan.query().root().outputs()));
+    this.batch = new BatchDecoder(Column.kinds(plan.query().root().outputs()));
     this.ticket = launcher.admit(job, plan);
     this.id = log.nextId();
   }

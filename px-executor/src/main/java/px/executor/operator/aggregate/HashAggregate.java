@@ -14,7 +14,7 @@ import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
+import px.plan.Column;
 import px.plan.Plan;
 import px.plan.ProcessReport;
 
@@ -64,7 +64,7 @@ public final class HashAggregate implements Producer {
   @Override
   public void run(Sinks sinks) {
     int[] keys = IntStream.range(0, plan.keys().size()).toArray();
-    try (var aside = new Partitions(execution, plan, LazyBatch.kindsOf(plan.outputs()), keys)) {
+    try (var aside = new Partitions(execution, plan, Column.kinds(plan.outputs()), keys)) {
       Sinks overflow = partial ? sinks : aside.sinks();
       var segments = new PerSegment<>(execution, segment -> new Segment(overflow, segment));
       input.run(segments::get);

@@ -18,7 +18,6 @@ import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Vector;
 import px.plan.Column;
 import px.plan.Exprs;
@@ -57,7 +56,7 @@ public final class HashJoin implements Producer {
     this.left = left;
     this.right = right;
     this.execution = execution;
-    this.buffer = new RowBuffer(LazyBatch.kindsOf(plan.right().outputs()));
+    this.buffer = new RowBuffer(Column.kinds(plan.right().outputs()));
     List<Column> both = Plans.concat(plan.left().outputs(), plan.right().outputs());
     this.conditions =
         new PerSegment<>(
@@ -79,7 +78,7 @@ public final class HashJoin implements Producer {
     try (var reservation = execution.memory().reserve();
         var rightParts =
             new Partitions(
-                execution, plan, LazyBatch.kindsOf(plan.right().outputs()), rightKeys(plan))) {
+                execution, plan, Column.kinds(plan.right().outputs()), rightKeys(plan))) {
       right.run(segment -> batch -> collect(batch, reservation, rightParts.sinks(), segment));
       if (!hasRows && !plan.kind().keepsUnmatchedLeft()) {
         left.skip();
@@ -124,7 +123,7 @@ public final class HashJoin implements Producer {
 
   private void joinByParts(Partitions rightParts, Sinks sinks) {
     try (var leftParts =
-        new Partitions(execution, plan, LazyBatch.kindsOf(plan.left().outputs()), leftKeys(plan))) {
+        new Partitions(execution, plan, Column.kinds(plan.left().outputs()), leftKeys(plan))) {
       // Ending the right side first frees its memory for the left.
       rightParts.finish();
       left.run(List.of(), leftParts.sinks());
@@ -191,7 +190,7 @@ public final class HashJoin implements Producer {
     if (!plan.kind().outputsLeft()) {
       return sink;
     }
-    var noLeft = new NullBatch(LazyBatch.kindsOf(plan.left().outputs()));
+    var noLeft = new NullBatch(Column.kinds(plan.left().outputs()));
     return batch -> sink.accept(new SideBySide(noLeft.of(batch.size()), batch));
   }
 

@@ -9,8 +9,8 @@ import px.executor.rows.SideBySide;
 import px.executor.run.Execution;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
+import px.plan.Column;
 import px.plan.Plan;
 
 /** Finds, for one thread, the pairs of a probe row and a build row that satisfy a join. */
@@ -53,8 +53,8 @@ final class Matcher {
     this.firstMatchSuffices = !plan.kind().outputsRight();
     this.onlyMarksBuildRows = !plan.kind().outputsLeft();
     this.tracksProbeRows = firstMatchSuffices || plan.kind().keepsUnmatchedLeft();
-    this.left = new Selection(LazyBatch.kindsOf(plan.left().outputs()));
-    this.right = new Selection(LazyBatch.kindsOf(plan.right().outputs()));
+    this.left = new Selection(Column.kinds(plan.left().outputs()));
+    this.right = new Selection(Column.kinds(plan.right().outputs()));
     this.condition = condition;
   }
 

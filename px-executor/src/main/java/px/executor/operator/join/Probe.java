@@ -8,9 +8,9 @@ import px.executor.rows.SideBySide;
 import px.executor.run.Execution;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Vector;
+import px.plan.Column;
 import px.plan.JoinKind;
 import px.plan.Kind;
 import px.plan.Plan;
@@ -50,8 +50,8 @@ final class Probe implements Sink {
             condition,
             plan.kind().outputsLeft() && plan.kind().outputsRight() ? sink : null,
             execution);
-    this.selection = new Selection(LazyBatch.kindsOf(plan.left().outputs()));
-    this.noRight = new NullBatch(LazyBatch.kindsOf(plan.right().outputs()));
+    this.selection = new Selection(Column.kinds(plan.left().outputs()));
+    this.noRight = new NullBatch(Column.kinds(plan.right().outputs()));
   }
 
   @Override

@@ -11,7 +11,7 @@ import px.executor.run.Memory;
 import px.executor.run.PerSegment;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
+import px.plan.Column;
 import px.plan.Plan;
 
 /**
@@ -44,7 +44,7 @@ final class Rounds {
     this.leftRows = left.size();
     this.leftPieces = left.pieces();
     this.matchedBefore = Stream.generate(BitSet::new).limit(leftPieces.size()).toList();
-    this.block = new RowBuffer(LazyBatch.kindsOf(plan.right().outputs()));
+    this.block = new RowBuffer(Column.kinds(plan.right().outputs()));
   }
 
   /** Tells whether more rows are wanted. */

@@ -11,7 +11,6 @@ import px.executor.rows.Rows;
 import px.executor.run.Execution;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.plan.Column;
 import px.plan.Plan;
 import px.plan.SortKey;
@@ -49,8 +48,8 @@ final class RankedMerger {
     this.keys = keys;
     this.keyChannels = Channels.of(keys.stream().map(SortKey::column).toList(), layout);
     this.execution = execution;
-    this.buffer = new RowBuffer(LazyBatch.kindsOf(layout));
-    this.decoder = new BatchDecoder(LazyBatch.kindsOf(layout));
+    this.buffer = new RowBuffer(Column.kinds(layout));
+    this.decoder = new BatchDecoder(Column.kinds(layout));
     this.buffered = new int[streams.size()];
     this.quotas = new int[streams.size()];
     Arrays.fill(quotas, 1);

@@ -12,10 +12,10 @@ import px.executor.run.Producer;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
+import px.plan.Column;
 import px.plan.Kind;
 import px.plan.Plan;
 import px.plan.ProcessReport;
@@ -56,7 +56,7 @@ public final class Sort implements Producer {
     this.plan = plan;
     this.input = input;
     this.execution = execution;
-    this.kinds = LazyBatch.kindsOf(plan.outputs());
+    this.kinds = Column.kinds(plan.outputs());
     this.keyChannels =
         Channels.of(plan.keys().stream().map(SortKey::column).toList(), plan.outputs());
     this.nativeKeys =

@@ -8,7 +8,6 @@ import px.executor.exchange.Merger;
 import px.executor.rows.SpillFile;
 import px.executor.run.Execution;
 import px.executor.run.Sink;
-import px.executor.vector.LazyBatch;
 import px.plan.Column;
 import px.plan.Plan;
 import px.plan.SortKey;
@@ -31,7 +30,7 @@ final class SortedRuns implements AutoCloseable {
     this.execution = execution;
     this.layout = layout;
     this.keys = keys;
-    this.file = new SpillFile(execution, owner, LazyBatch.kindsOf(layout));
+    this.file = new SpillFile(execution, owner, Column.kinds(layout));
   }
 
   boolean isEmpty() {

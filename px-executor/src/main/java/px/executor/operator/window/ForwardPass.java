@@ -12,9 +12,9 @@ import px.executor.run.Execution;
 import px.executor.run.Memory;
 import px.executor.run.Sink;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
+import px.plan.Column;
 import px.plan.Kind;
 import px.plan.Plan;
 import px.plan.WindowCall;
@@ -69,13 +69,13 @@ final class ForwardPass implements Sink {
     this.execution = execution;
     this.reservation = reservation;
     this.sink = sink;
-    this.buffer = new RowBuffer(LazyBatch.kindsOf(plan.input().outputs()));
+    this.buffer = new RowBuffer(Column.kinds(plan.input().outputs()));
   }
 
   /** Of the rows that it sends. */
   static List<Kind> kinds(Plan.Window plan) {
     return Stream.concat(
-            LazyBatch.kindsOf(plan.outputs()).stream(),
+            Column.kinds(plan.outputs()).stream(),
             Stream.generate(() -> Kind.INT8).limit(POSITIONS))
         .toList();
   }

@@ -21,7 +21,7 @@ import px.plan.Type;
  * and is remembered; {@link #evaluatePending} then asks PostgreSQL for all of them at once, and the
  * query is bound again. So values that shape the plan, like {@code LIMIT $1}, cost no extra trip.
  */
-final class Constants {
+final class ConstantFolder {
   /** Starts a stand-in's text. No value has this character, and it cannot be written into SQL. */
   private static final String STAND_IN = "\0";
 
@@ -32,7 +32,7 @@ final class Constants {
   private final Map<String, @Nullable String> answers = new HashMap<>();
   private final Set<String> pending = new LinkedHashSet<>();
 
-  Constants(Session.Evaluator evaluator) {
+  ConstantFolder(Session.Evaluator evaluator) {
     this.evaluator = evaluator;
   }
 

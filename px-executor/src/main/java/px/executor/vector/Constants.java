@@ -1,8 +1,6 @@
-package px.executor.output;
+package px.executor.vector;
 
 import org.jspecify.annotations.Nullable;
-import px.executor.vector.Vector;
-import px.executor.vector.VectorBuilder;
 import px.plan.Expr;
 import px.plan.Kind;
 import px.plan.Type;

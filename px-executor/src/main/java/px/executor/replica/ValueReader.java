@@ -1,4 +1,4 @@
-package px.executor.output;
+package px.executor.replica;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

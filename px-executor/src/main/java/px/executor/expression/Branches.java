@@ -14,7 +14,7 @@ import px.plan.value.Digits;
  * Puts the results of an expression's branches together in one vector. Where two branches have the
  * same row, the later one wins. Branches that yield small dictionaries merge into a dictionary.
  */
-final class Merger {
+final class Branches {
   private static final int MAX_DICTIONARY_ENTRIES = 1024;
 
   private final Piece[] pieces;
@@ -36,7 +36,7 @@ final class Merger {
     }
   }
 
-  Merger(Kind kind, int branches) {
+  Branches(Kind kind, int branches) {
     out = new Vector(kind);
     pieces = new Piece[branches];
     Arrays.setAll(pieces, _ -> new Piece(out));

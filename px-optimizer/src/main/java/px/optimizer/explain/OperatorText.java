@@ -13,12 +13,12 @@ import px.plan.Site;
 import px.plan.SlicedPlan;
 
 /** The name and the details of each kind of operator, spelt as PostgreSQL and PolarDB do. */
-final class Operators {
+final class OperatorText {
   private final SlicedPlan sliced;
   private final ExprText text;
   private final boolean verbose;
 
-  Operators(SlicedPlan sliced, ExprText text, boolean verbose) {
+  OperatorText(SlicedPlan sliced, ExprText text, boolean verbose) {
     this.sliced = sliced;
     this.text = text;
     this.verbose = verbose;

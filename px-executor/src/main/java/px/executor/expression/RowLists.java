@@ -8,10 +8,10 @@ import px.executor.vector.Vector;
  * Loops over ascending lists of rows. They store each row and then count it or not, because a
  * branch on the data would be mispredicted.
  */
-final class Rows {
+final class RowLists {
   private static final int[] ALL = IntStream.range(0, Batch.CAPACITY).toArray();
 
-  private Rows() {}
+  private RowLists() {}
 
   static int all(int count, int[] rows) {
     System.arraycopy(ALL, 0, rows, 0, count);
