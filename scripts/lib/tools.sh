@@ -108,5 +108,10 @@ need_postgres() {
   find_postgres "$version"
 }
 
+# postgres_option VALUE: the programs that --pg means by a folder or by a major version.
+postgres_option() {
+  if [[ -d $1 ]]; then (cd "$1" && pwd); else need_postgres "$1"; fi
+}
+
 # The tests of collations need ICU.
 has_icu() { [[ ! -x $1/pg_config || $("$1/pg_config" --configure) != *--without-icu* ]]; }
