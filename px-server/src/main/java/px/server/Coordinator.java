@@ -17,9 +17,9 @@ import px.server.control.ServerSettings;
 import px.server.monitor.Monitoring;
 import px.server.node.MessageCodec;
 import px.server.rehearsal.Rehearsal;
+import px.server.route.Machinery;
 import px.server.route.PlanCache;
 import px.server.route.Router;
-import px.server.route.Services;
 import px.server.schedule.Scheduler;
 import px.server.session.DoorPolicy;
 import px.server.session.FrontDoor;
@@ -59,7 +59,8 @@ public final class Coordinator implements AutoCloseable {
     var control = new PxControl(settings, scheduler.registry(), monitoring.views());
     var router =
         new Router(
-            new Services(settings, snapshots, new EngineCapabilities(), scheduler, new PlanCache()),
+            new Machinery(
+                settings, snapshots, new EngineCapabilities(), scheduler, new PlanCache()),
             control);
     scheduler.setWaiterTimeouts(router::lockTimeoutOf);
     var primary = new Primary(config.primary(), new WritablePrimary(config.primary()));

@@ -93,7 +93,7 @@ record Answer(
         planned.snapshot(),
         onAbort ->
             client
-                .services()
+                .machinery()
                 .scheduler()
                 .start(planner.request(), planned.plan(), planned.snapshot(), onAbort));
   }

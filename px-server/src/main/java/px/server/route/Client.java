@@ -10,16 +10,16 @@ import px.server.settings.PxSettings;
 /** What the statements of one session share. */
 final class Client {
   private final SessionHandle session;
-  private final Services services;
+  private final Machinery machinery;
   private final KnownSettings settings;
   private @Nullable String exportedSnapshot;
   private long exportedIn;
   private OptionalInt rulesAtFirstPrepare = OptionalInt.empty();
   private boolean preparedHint;
 
-  Client(SessionHandle session, Services services, KnownSettings settings) {
+  Client(SessionHandle session, Machinery machinery, KnownSettings settings) {
     this.session = session;
-    this.services = services;
+    this.machinery = machinery;
     this.settings = settings;
   }
 
@@ -31,8 +31,8 @@ final class Client {
     return session.state();
   }
 
-  Services services() {
-    return services;
+  Machinery machinery() {
+    return machinery;
   }
 
   KnownSettings settings() {
@@ -43,7 +43,7 @@ final class Client {
   PxSettings capped(PxSettings wanted, BackendSettings backend) {
     return backend.isOn("is_superuser")
         ? wanted
-        : services.settings().capped(wanted, state().user(), state().database());
+        : machinery.settings().capped(wanted, state().user(), state().database());
   }
 
   boolean hasExportedSnapshot() {

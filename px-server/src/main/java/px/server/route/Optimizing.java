@@ -28,15 +28,15 @@ final class Optimizing {
   /** Sizes that agree in so many leading bits get the same plan. */
   private static final int SIZE_BITS = 6;
 
-  private final Services services;
+  private final Machinery machinery;
   private final QueryRequest request;
   private final Probe probe;
   private final Hints hints;
   private final Bound bound;
   private CompletableFuture<?> ahead = CompletableFuture.completedFuture(true);
 
-  Optimizing(Services services, QueryRequest request, Probe probe, Hints hints, Bound bound) {
-    this.services = services;
+  Optimizing(Machinery machinery, QueryRequest request, Probe probe, Hints hints, Bound bound) {
+    this.machinery = machinery;
     this.request = request;
     this.probe = probe;
     this.hints = hints;
@@ -45,7 +45,8 @@ final class Optimizing {
 
   /** Returns at once. A failure is dropped, as {@link #finish} will meet it again if it holds. */
   void start() {
-    QuerySnapshot last = bound.hasPlan() ? null : services.plans().lastSnapshot(bound).orElse(null);
+    QuerySnapshot last =
+        bound.hasPlan() ? null : machinery.plans().lastSnapshot(bound).orElse(null);
     if (last == null) {
       return;
     }
@@ -60,13 +61,13 @@ final class Optimizing {
   }
 
   OptimizedPlan finish(QuerySnapshot snapshot) {
-    services.plans().noteSnapshot(bound, snapshot);
+    machinery.plans().noteSnapshot(bound, snapshot);
     ahead.join();
     return optimize(snapshot);
   }
 
   private OptimizedPlan optimize(QuerySnapshot snapshot) {
-    Scheduler scheduler = services.scheduler();
+    Scheduler scheduler = machinery.scheduler();
     Placement placement = scheduler.place(request, snapshot);
     Environment.Cores cores = scheduler.cores(placement);
     Map<QuerySnapshot.TableKey, Integer> sizes = new HashMap<>();
@@ -98,8 +99,8 @@ final class Optimizing {
         placement.dop(),
         cores,
         probe.settings().ofValues(),
-        services.capabilities(),
-        services.scheduler().cached(request, placement, snapshot),
+        machinery.capabilities(),
+        machinery.scheduler().cached(request, placement, snapshot),
         oid -> blocks.getOrDefault(oid, -1),
         probe.plan());
   }

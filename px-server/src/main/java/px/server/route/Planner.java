@@ -42,7 +42,7 @@ final class Planner {
 
   private final Turn turn;
   private final Client client;
-  private final Services services;
+  private final Machinery machinery;
   private final Asked asked;
   private final Reading reading;
   private final Probe probe;
@@ -60,7 +60,7 @@ final class Planner {
       Hints hints) {
     this.turn = turn;
     this.client = client;
-    this.services = client.services();
+    this.machinery = client.machinery();
     this.asked = asked;
     this.reading = reading;
     this.probe = probe;
@@ -74,7 +74,7 @@ final class Planner {
   }
 
   Bound bind() {
-    return services.snapshots().bind(request.database(), this::bind);
+    return machinery.snapshots().bind(request.database(), this::bind);
   }
 
   private Bound bind(Catalog catalog) {
@@ -90,7 +90,7 @@ final class Planner {
     Map<String, List<@Nullable String>> answers = new HashMap<>();
     Function<String, List<@Nullable String>> evaluator =
         select -> answers.computeIfAbsent(select, _ -> evaluate(catalog, select));
-    Optional<Bound> known = services.plans().find(text, catalog, evaluator);
+    Optional<Bound> known = machinery.plans().find(text, catalog, evaluator);
     Bound bound = known.orElseGet(() -> bindAnew(catalog, types, evaluator));
     if (bound.leaves().isEmpty()) {
       throw new Unsupported("it reads no table");
@@ -98,7 +98,7 @@ final class Planner {
     Permission.requireWorkers(catalog, bound.query(), request.settings());
     requireDescribedTypes(catalog, bound);
     if (known.isEmpty()) {
-      services.plans().keep(text, bound);
+      machinery.plans().keep(text, bound);
     }
     return bound;
   }
@@ -135,7 +135,7 @@ final class Planner {
 
   /** Returns null if it had to take more locks, after which it needs a newer snapshot. */
   private @Nullable Planned attempt(Bound bound) {
-    var optimizing = new Optimizing(services, request, probe, hints, bound);
+    var optimizing = new Optimizing(machinery, request, probe, hints, bound);
     optimizing.start();
     Checked checked = checkAndTakeSnapshot(bound);
     Set<Integer> locked = checked.locked;
@@ -209,15 +209,15 @@ final class Planner {
    */
   private HeldSnapshot takeSnapshot(Catalog catalog, List<Integer> tables) {
     if (!isRepeatableRead()) {
-      return services.snapshots().take(catalog, tables, null);
+      return machinery.snapshots().take(catalog, tables, null);
     }
     boolean mayBePrepared =
         !probe.settings().get("max_prepared_transactions").equals("0")
             && !probe.settings().isOn("transaction_read_only");
     if (client.hasExportedSnapshot() || (!mayBePrepared && !client.state().inSavepoint())) {
-      return services.snapshots().take(catalog, tables, client.exportSnapshot(turn));
+      return machinery.snapshots().take(catalog, tables, client.exportSnapshot(turn));
     }
-    HeldSnapshot fresh = services.snapshots().take(catalog, tables, null);
+    HeldSnapshot fresh = machinery.snapshots().take(catalog, tables, null);
     if (!fresh.visibility().equals(probe.snapshot())) {
       fresh.close();
       throw new Unsupported(

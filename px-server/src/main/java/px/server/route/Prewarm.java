@@ -126,19 +126,19 @@ final class Prewarm implements Command {
   private void fill(Turn turn, QueryRequest request, SessionSettings settings, int oid) {
     for (int attempt = 1; ; attempt++) {
       try {
-        Catalog catalog = client.services().snapshots().catalog(request.database());
+        Catalog catalog = client.machinery().snapshots().catalog(request.database());
         if (isWanted(catalog, oid)) {
           // Checks the privilege in PostgreSQL's words, and takes the locks.
           Helpers.run(turn, "EXPLAIN SELECT * FROM " + catalog.relation(oid).sqlName());
           List<Plan.Scan> scans = scans(catalog, selectReadable(catalog, catalog.relation(oid)));
-          HeldSnapshot snapshot = client.services().snapshots().take(catalog, List.of(oid), null);
+          HeldSnapshot snapshot = client.machinery().snapshots().take(catalog, List.of(oid), null);
           try (Running running =
               Running.start(
                   client.session(),
                   snapshot,
                   onAbort ->
                       client
-                          .services()
+                          .machinery()
                           .scheduler()
                           .prewarm(request, scans, settings, snapshot, onAbort))) {
             running.attach(turn);

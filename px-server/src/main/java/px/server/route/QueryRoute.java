@@ -198,7 +198,7 @@ final class QueryRoute {
     if (settings.nodes().equals(client.settings().values().nodes())) {
       return;
     }
-    List<String> known = client.services().scheduler().registry().names();
+    List<String> known = client.machinery().scheduler().registry().names();
     for (String node : settings.nodes()) {
       if (!known.contains(node)) {
         lasting = false;
@@ -215,7 +215,7 @@ final class QueryRoute {
     }
     applyHints();
     if (settings.pxEnabled()) {
-      client.services().scheduler().recordFallback(request(), reason);
+      client.machinery().scheduler().recordFallback(request(), reason);
       if (settings.traceFallback()) {
         inform("the query runs on the primary, not as PX: " + reason, "");
         return Taken.PRIMARY_THIS_TIME;

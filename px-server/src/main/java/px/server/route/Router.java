@@ -10,13 +10,13 @@ import px.server.session.SessionHandle;
 
 /** Gives each session the interceptor that sends its analytic queries to PX. */
 public final class Router implements Interceptor.Factory {
-  private final Services services;
+  private final Machinery machinery;
   private final Control control;
   private final Verdicts verdicts = new Verdicts();
   private final Map<Integer, KnownSettings> settingsByPid = new MapMaker().weakValues().makeMap();
 
-  public Router(Services services, Control control) {
-    this.services = services;
+  public Router(Machinery machinery, Control control) {
+    this.machinery = machinery;
     this.control = control;
   }
 
@@ -32,8 +32,8 @@ public final class Router implements Interceptor.Factory {
 
   @Override
   public Interceptor open(SessionHandle session) {
-    var settings = new KnownSettings(services.settings());
+    var settings = new KnownSettings(machinery.settings());
     settingsByPid.put(session.state().pid(), settings);
-    return new SessionRouter(new Client(session, services, settings), control, verdicts);
+    return new SessionRouter(new Client(session, machinery, settings), control, verdicts);
   }
 }

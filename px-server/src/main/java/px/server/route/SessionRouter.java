@@ -138,7 +138,7 @@ final class SessionRouter implements Interceptor {
     String sql = new String(statement.text(), client.state().charset());
     for (Token token : Lexer.tokens(sql, !client.state().backslashEscapes())) {
       if (token.isName() || token.kind() == Token.Kind.STRING) {
-        client.services().scheduler().retire(token.value());
+        client.machinery().scheduler().retire(token.value());
       }
     }
     return Ending.RELAY;

@@ -50,6 +50,28 @@ class ColdQueryTest {
   }
 
   @Test
+  void replicasOrderManyCollatedStringsEvenIfTheyAreCached() throws SQLException {
+    TestCluster cluster = TestCluster.shared();
+    String schema =
+        """
+        CREATE TABLE word AS SELECT translate(md5(g::text), '0123', 'Aé_B') AS text FROM generate_series(1, 80000) g;
+        ANALYZE word;
+        """;
+    String database = cluster.newDatabase("cold_order", schema);
+    try (Connection px = cluster.connect(database);
+        Connection primary = cluster.connectPrimary(database)) {
+      Sql.execute(px, Sql.FORCE_PX + "; SELECT polar_px_prewarm()");
+      for (String sql :
+          List.of(
+              "SELECT text FROM word ORDER BY text DESC LIMIT 9",
+              "SELECT min(text), max(text) FROM word")) {
+        assertThat(Sql.plan(px, sql)).contains("Replica SQL");
+        assertThat(Sql.rowsAsPx(px, sql)).isEqualTo(Sql.rows(primary, sql));
+      }
+    }
+  }
+
+  @Test
   void aSmallLimitOverWideColdRowsGivesThemAll() throws SQLException {
     TestCluster cluster = TestCluster.shared();
     String database =

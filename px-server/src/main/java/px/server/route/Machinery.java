@@ -6,7 +6,7 @@ import px.server.control.ServerSettings;
 import px.server.schedule.Scheduler;
 
 /** The parts of the coordinator that a PX query passes through. */
-public record Services(
+public record Machinery(
     ServerSettings settings,
     Snapshots snapshots,
     Capabilities capabilities,
