@@ -234,9 +234,8 @@ public final class Bench {
   @Command(description = "pgbench -S through px, beside PgBouncer and the primary itself.")
   int relay(
       @Option(names = "--clients", defaultValue = "8", description = "How many (8).") int clients,
-      @Option(names = "--seconds", defaultValue = "5", description = "Of each run (5).")
+      @Option(names = "--seconds", defaultValue = "10", description = "Of each way (10).")
           int seconds,
-      @Option(names = "--runs", defaultValue = "3", description = "Of each way (3).") int runs,
       @Option(
               names = "--modes",
               split = ",",
@@ -245,7 +244,7 @@ public final class Bench {
           List<String> modes)
       throws Exception {
     Target target = Target.fromEnvironment("pgbench", OptionalInt.empty());
-    new Relay(target, clients, seconds, runs, progress, report).measure(modes);
+    new Relay(target, clients, seconds, progress, report).measure(modes);
     return report.finish();
   }
 

@@ -2,6 +2,7 @@ package px.bench;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -11,18 +12,17 @@ import px.bench.client.Target;
 
 /**
  * {@code pgbench -S} on the primary, through PgBouncer in session mode, and through px with PX off
- * and on. The four take turns, so that a drift in the machine's speed touches them alike.
+ * and on. The four take {@link Turns}.
  */
-record Relay(
-    Target target, int clients, int seconds, int rounds, Progress progress, Report report) {
+record Relay(Target target, int clients, int seconds, Progress progress, Report report) {
   private static final Pattern RATE = Pattern.compile("progress: [\\d.]+ s, ([\\d.]+) tps");
   private static final String SCALE = "5";
 
-  /**
-   * A new backend is slow until it has touched the shared buffers. Only PgBouncer's outlive a run,
-   * so the start of every run is left out.
-   */
-  private static final int SETTLING_SECONDS = 2;
+  /** Whole rounds of turns, for each rate that pgbench reports. */
+  private static final int PERIOD_SECONDS = 4;
+
+  /** Left out: px's compilers are at work, and new backends have yet to touch the buffers. */
+  private static final int SETTLING_PERIODS = 5;
 
   private record Way(String name, int port, boolean pxOn) {}
 
@@ -36,8 +36,8 @@ record Relay(
               new Way("px", target.pxPort(), false),
               new Way("px, PX on", target.pxPort(), true));
       report.line(
-          "pgbench -S, %d clients, %d cores; transactions a second, medians of %d runs of %d s"
-              .formatted(clients, Runtime.getRuntime().availableProcessors(), rounds, seconds));
+          "pgbench -S, %d clients, %d cores; transactions a second, over %d s of turns each"
+              .formatted(clients, Runtime.getRuntime().availableProcessors(), seconds));
       report.table(
           "mode", "direct", "PgBouncer", "px", "px, PX on", "px / PgBouncer", "PX on / PgBouncer");
       for (String mode : modes) {
@@ -50,32 +50,53 @@ record Relay(
 
   private double[] rates(List<Way> ways, String mode)
       throws SQLException, IOException, InterruptedException {
-    progress.show("warming up, " + mode);
-    rate(ways.getLast(), mode);
-    List<Samples> samples = ways.stream().map(_ -> new Samples()).toList();
-    for (int round = 0; round < rounds; round++) {
-      progress.show("measuring, " + mode, (double) round / rounds);
-      for (int i = 0; i < ways.size(); i++) {
-        samples.get(i).add(rate(ways.get(i), mode));
+    progress.show("measuring, " + mode);
+    int periods = Math.ceilDiv(seconds * ways.size(), PERIOD_SECONDS);
+    int length = (SETTLING_PERIODS + periods + 1) * PERIOD_SECONDS;
+    List<Process> runs = new ArrayList<>();
+    try {
+      for (Way way : ways) {
+        runs.add(start(way, "-M" + mode, "-T" + length));
       }
+      Turns.take(runs, Duration.ofSeconds(length));
+      double[] rates = new double[ways.size()];
+      for (int i = 0; i < rates.length; i++) {
+        rates[i] = ways.size() * meanRate(Programs.output(runs.get(i), "pgbench"), periods);
+      }
+      return rates;
+    } finally {
+      runs.forEach(Process::destroyForcibly);
     }
-    return samples.stream().mapToDouble(Samples::median).toArray();
   }
 
-  private double rate(Way way, String mode) throws SQLException, IOException, InterruptedException {
+  /** Returns once its clients have logged in, which is when they take the database's setting. */
+  private Process start(Way way, String mode, String length)
+      throws SQLException, IOException, InterruptedException {
     try (JdbcClient px = target.px()) {
       px.execute(
           "ALTER DATABASE %s SET polar_enable_px = %s".formatted(target.database(), way.pxOn()));
+      ProcessBuilder pgbench =
+          pgbench(way.port(), "-nSP" + PERIOD_SECONDS, mode, "-c" + clients, length);
+      pgbench.environment().put("PGAPPNAME", way.name());
+      Process run = pgbench.start();
+      String busy =
+          "SELECT count(*) FROM pg_stat_activity WHERE application_name = '%s' AND query LIKE 'SELECT abalance%%'"
+              .formatted(way.name());
+      while (run.isAlive() && Integer.parseInt(px.value(busy)) < clients) {
+        Thread.sleep(20);
+      }
+      return run;
     }
-    String length = "-T" + (SETTLING_SECONDS + seconds);
-    String output = pgbench(way.port(), "-nSP1", "-M" + mode, "-c" + clients, length);
+  }
+
+  private static double meanRate(String output, int periods) throws IOException {
     return RATE.matcher(output)
         .results()
-        .skip(SETTLING_SECONDS)
-        .mapToDouble(second -> Double.parseDouble(second.group(1)))
+        .skip(SETTLING_PERIODS)
+        .limit(periods)
+        .mapToDouble(period -> Double.parseDouble(period.group(1)))
         .average()
-        .orElseThrow(
-            () -> new IOException("pgbench gave no rate for %s: %s".formatted(way.name(), output)));
+        .orElseThrow(() -> new IOException("pgbench gave no rate: " + output));
   }
 
   private void createTables() throws SQLException, IOException, InterruptedException {
@@ -86,13 +107,13 @@ record Relay(
       primary.execute("CREATE DATABASE " + target.database());
     }
     progress.show("loading pgbench's tables");
-    pgbench(target.primaryPort(), "-iq", "-s" + SCALE);
+    Programs.output(pgbench(target.primaryPort(), "-iq", "-s" + SCALE));
   }
 
-  private String pgbench(int port, String... options) throws IOException, InterruptedException {
+  private ProcessBuilder pgbench(int port, String... options) {
     var words = new ArrayList<>(List.of(Programs.postgres("pgbench"), "-p" + port));
     words.addAll(List.of(options));
     words.add(target.database());
-    return Programs.output(new ProcessBuilder(words).redirectErrorStream(true));
+    return new ProcessBuilder(words).redirectErrorStream(true);
   }
 }

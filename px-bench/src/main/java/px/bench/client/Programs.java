@@ -16,10 +16,15 @@ public final class Programs {
 
   /** Runs a program to its end. The caller redirects standard error, which nothing here drains. */
   public static String output(ProcessBuilder program) throws IOException, InterruptedException {
-    Process process = program.start();
+    return output(program.start(), String.join(" ", program.command()));
+  }
+
+  /** Waits for one that has been started. */
+  public static String output(Process process, String name)
+      throws IOException, InterruptedException {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.waitFor() != 0) {
-      throw new IOException((String.join(" ", program.command()) + " failed\n" + output).strip());
+      throw new IOException((name + " failed\n" + output).strip());
     }
     return output;
   }
