@@ -32,13 +32,17 @@ final class LocalNodes {
   private record Member(String name, String kind, long pid) {}
 
   List<String> replicas() throws IOException, InterruptedException {
-    return members().stream().filter(m -> m.kind().equals("replica")).map(Member::name).toList();
+    return replicasAmong(members());
+  }
+
+  private static List<String> replicasAmong(List<Member> members) {
+    return members.stream().filter(m -> m.kind().equals("replica")).map(Member::name).toList();
   }
 
   /** Gives each of the first two replicas a core, until the cluster stops. */
   List<Pinned> pin() throws IOException, InterruptedException {
     List<Member> members = members();
-    List<String> replicas = replicas();
+    List<String> replicas = replicasAmong(members);
     if (replicas.size() != 2 || Runtime.getRuntime().availableProcessors() < 2) {
       throw new IllegalArgumentException("this benchmark needs two cores, and two replicas");
     }

@@ -9,8 +9,8 @@ public final class MotionException extends RuntimeException {
   private final @Nullable String peer;
 
   MotionException(@Nullable String peer, String message) {
-    super(
-        message, null, false, false); // Every exchange ends with one, and a trace is slow to take.
+    // Every exchange ends with one, and a stack trace is slow to take.
+    super(message, null, false, false);
     this.peer = peer;
   }
 

@@ -145,6 +145,7 @@ public final class Motions implements Exchanges {
     Inbox inbox = inbox(motion);
     List<SortKey> order =
         motion.route() instanceof Route.Gather gather ? gather.mergeKeys() : List.of();
+    // One node sends all rows of a whole query, in an order that only its SQL states.
     boolean arrivesInOrder =
         (motion.input() instanceof Plan.ReplicaSql sql && !sql.isDivided())
             || (!order.isEmpty() && inbox.senders() == 1);

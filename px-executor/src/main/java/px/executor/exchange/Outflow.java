@@ -21,7 +21,7 @@ final class Outflow implements Sink {
   /** The first few go at once, however small: a LIMIT may be waiting for just those. */
   private static final int EAGER_PARCELS = 16;
 
-  /** Each write wakes two or three threads, which costs as much as encoding this many bytes. */
+  /** Each write wakes two or three threads, so parcels leave several at a time. */
   private static final int BURST_BYTES = 64 << 10;
 
   private final List<Kind> kinds;

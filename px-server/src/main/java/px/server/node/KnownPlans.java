@@ -19,7 +19,7 @@ import tools.jackson.databind.module.SimpleModule;
  * A plan travels as bytes of its own, so that one that runs again is written and read only once.
  */
 final class KnownPlans {
-  /** A few hundred plans, which take some twenty times as much once they are read. */
+  /** A few hundred plans, which take far more once they are read. */
   private static final long MOST_BYTES = 1 << 20;
 
   private static final Duration UNUSED_FOR = Duration.ofMinutes(10);

@@ -11,6 +11,7 @@ import px.hints.Hints;
 import px.optimizer.Environment;
 import px.optimizer.OptimizedPlan;
 import px.optimizer.Optimizer;
+import px.plan.SessionSettings;
 import px.server.node.MessageCodec;
 import px.server.route.PlanCache.Bound;
 import px.server.schedule.Placement;
@@ -30,7 +31,8 @@ final class Optimizing {
 
   private final Machinery machinery;
   private final QueryRequest request;
-  private final Probe probe;
+  private final SessionSettings settings;
+  private final Environment.PrimaryPlan primary;
   private final Hints hints;
   private final Bound bound;
   private CompletableFuture<?> ahead = CompletableFuture.completedFuture(true);
@@ -38,7 +40,8 @@ final class Optimizing {
   Optimizing(Machinery machinery, QueryRequest request, Probe probe, Hints hints, Bound bound) {
     this.machinery = machinery;
     this.request = request;
-    this.probe = probe;
+    this.settings = probe.settings().ofValues();
+    this.primary = probe.plan();
     this.hints = hints;
     this.bound = bound;
   }
@@ -77,10 +80,10 @@ final class Optimizing {
             hints,
             placement,
             cores,
-            probe.settings().ofValues(),
+            settings,
             scheduler.cacheState(request, placement),
             sizes,
-            probe.plan()),
+            primary),
         () ->
             Optimizer.optimize(
                 bound.query().plan(),
@@ -98,11 +101,11 @@ final class Optimizing {
         placement.nodes(),
         placement.dop(),
         cores,
-        probe.settings().ofValues(),
+        settings,
         machinery.capabilities(),
         machinery.scheduler().cached(request, placement, snapshot),
         oid -> blocks.getOrDefault(oid, -1),
-        probe.plan());
+        primary);
   }
 
   private static int roughly(int blocks) {
