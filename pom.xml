@@ -20,19 +20,18 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
-    <errorprone.version>2.53.0</errorprone.version>
+    <errorprone.version>2.54.0</errorprone.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <gjf.version>1.37.0</gjf.version>
-    <format.fix>false</format.fix>
+    <gjf.version>2.0.0</gjf.version>
     <archive.folder>${maven.multiModuleProjectDirectory}/target</archive.folder>
     <antlr.version>4.13.2</antlr.version>
-    <checkstyle.version>12.3.1</checkstyle.version>
+    <checkstyle.version>14.6.0</checkstyle.version>
   </properties>
   <dependencyManagement>
     <dependencies>
-      <dependency><groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>5.14.5</version><type>pom</type><scope>import</scope></dependency>
-      <dependency><groupId>io.netty</groupId><artifactId>netty-bom</artifactId><version>4.2.21.Final</version><type>pom</type><scope>import</scope></dependency>
-      <dependency><groupId>tools.jackson</groupId><artifactId>jackson-bom</artifactId><version>3.3.0</version><type>pom</type><scope>import</scope></dependency>
+      <dependency><groupId>org.junit</groupId><artifactId>junit-bom</artifactId><version>6.1.3</version><type>pom</type><scope>import</scope></dependency>
+      <dependency><groupId>io.netty</groupId><artifactId>netty-bom</artifactId><version>4.2.22.Final</version><type>pom</type><scope>import</scope></dependency>
+      <dependency><groupId>tools.jackson</groupId><artifactId>jackson-bom</artifactId><version>3.3.1</version><type>pom</type><scope>import</scope></dependency>
       <dependency><groupId>org.antlr</groupId><artifactId>antlr4-runtime</artifactId><version>${antlr.version}</version></dependency>
       <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.15</version></dependency>
       <dependency><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>7.1.0</version></dependency>
@@ -42,7 +41,7 @@
       <dependency><groupId>com.github.ben-manes.caffeine</groupId><artifactId>caffeine</artifactId><version>3.3.1</version></dependency>
       <dependency><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>33.8.0-jre</version></dependency>
       <dependency><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.7</version></dependency>
-      <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.0</version></dependency>
+      <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.1</version></dependency>
       <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version></dependency>
       <dependency><groupId>io.trino.tpch</groupId><artifactId>tpch</artifactId><version>1.4</version></dependency>
       <dependency><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId><version>2.0.0.1</version></dependency>
@@ -59,7 +58,7 @@
   <dependencies>
     <dependency><groupId>org.jspecify</groupId><artifactId>jspecify</artifactId><version>1.0.1</version></dependency>
     <!-- pgjdbc's classes name these annotations, and javac warns if it cannot read them. -->
-    <dependency><groupId>org.checkerframework</groupId><artifactId>checker-qual</artifactId><version>4.3.1</version><scope>provided</scope></dependency>
+    <dependency><groupId>org.checkerframework</groupId><artifactId>checker-qual</artifactId><version>4.5.0</version><scope>provided</scope></dependency>
     <dependency><groupId>org.junit.jupiter</groupId><artifactId>junit-jupiter</artifactId><scope>test</scope></dependency>
     <dependency><groupId>org.assertj</groupId><artifactId>assertj-core</artifactId><version>3.27.7</version><scope>test</scope></dependency>
     <dependency><groupId>net.jqwik</groupId><artifactId>jqwik</artifactId><version>1.9.3</version><scope>test</scope></dependency>
@@ -80,11 +79,7 @@
             <executions>
               <execution>
                 <id>default-compile</id>
-                <configuration combine.self="override">
-                  <fork>true</fork>
-                  <!-- These JVMs live for seconds, so the optimizing JIT would cost more than it saves. -->
-                  <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
-                </configuration>
+                <configuration combine.self="override"/>
               </execution>
             </executions>
           </plugin>
@@ -95,12 +90,17 @@
   <build>
     <plugins>
       <plugin>
-        <artifactId>maven-toolchains-plugin</artifactId>
-        <version>3.3.0</version>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.8.0</version>
         <executions>
           <execution>
-            <goals><goal>select-jdk-toolchain</goal></goals>
-            <configuration><version>[25,)</version><useJdk>Never</useJdk></configuration>
+            <goals><goal>enforce</goal></goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion><version>[25,)</version></requireJavaVersion>
+                <requireMavenVersion><version>[3.10,)</version></requireMavenVersion>
+              </rules>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -114,7 +114,7 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <version>3.6.1</version>
+        <version>3.7.0</version>
         <configuration>
           <!-- The tests start many short-lived JVMs, on which the optimizing JIT would only spend the cores. -->
           <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -125,33 +125,16 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
-        <configuration>
-          <!-- Always fork, so that the -J flags apply under either launcher. -->
-          <fork>true</fork>
-          <!-- These JVMs live for seconds, so the optimizing JIT would cost more than it saves. -->
-          <compilerArgs><arg>-J-XX:TieredStopAtLevel=1</arg><arg>-J-XX:+UseSerialGC</arg></compilerArgs>
-          <showWarnings>true</showWarnings>
-        </configuration>
         <executions>
           <execution>
             <id>default-compile</id>
             <configuration>
-              <compilerArgs combine.children="append">
+              <compilerArgs>
                 <arg>-Xlint:all,-processing</arg>
                 <arg>-Werror</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.main=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.model=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.processing=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED</arg>
-                <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED</arg>
-                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED</arg>
-                <arg>-J--add-opens=jdk.compiler/com.sun.tools.javac.comp=ALL-UNNAMED</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path><groupId>com.google.errorprone</groupId><artifactId>error_prone_core</artifactId><version>${errorprone.version}</version></path>
@@ -162,38 +145,13 @@
         </executions>
       </plugin>
       <plugin>
-        <!-- The formatter parses with the javac of the JVM it runs in, so it runs in the toolchain's. -->
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
-        <dependencies>
-          <dependency><groupId>com.google.googlejavaformat</groupId><artifactId>google-java-format</artifactId><version>${gjf.version}</version></dependency>
-        </dependencies>
-        <executions>
-          <execution>
-            <id>format</id>
-            <phase>verify</phase>
-            <goals><goal>exec</goal></goals>
-            <configuration>
-              <executable>java</executable>
-              <includePluginDependencies>true</includePluginDependencies>
-              <arguments>
-                <argument>--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</argument>
-                <argument>--add-exports=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED</argument>
-                <argument>--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</argument>
-                <argument>--add-exports=jdk.compiler/com.sun.tools.javac.parser=ALL-UNNAMED</argument>
-                <argument>--add-exports=jdk.compiler/com.sun.tools.javac.tree=ALL-UNNAMED</argument>
-                <argument>--add-exports=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED</argument>
-                <argument>-XX:TieredStopAtLevel=1</argument>
-                <argument>-XX:+UseSerialGC</argument>
-                <argument>-classpath</argument>
-                <classpath/>
-                <argument>${maven.multiModuleProjectDirectory}/tools/Format.java</argument>
-                <argument>${format.fix}</argument>
-              </arguments>
-            </configuration>
-          </execution>
-        </executions>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <java><googleJavaFormat><version>${gjf.version}</version></googleJavaFormat></java>
+        </configuration>
+        <executions><execution><goals><goal>check</goal></goals></execution></executions>
       </plugin>
       <plugin>
         <artifactId>maven-checkstyle-plugin</artifactId>

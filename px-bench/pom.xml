@@ -15,7 +15,7 @@
     <pluginManagement>
       <plugins>
         <!-- scripts/bench asks it for the class path. -->
-        <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version></plugin>
+        <plugin><artifactId>maven-dependency-plugin</artifactId><version>3.11.0</version></plugin>
       </plugins>
     </pluginManagement>
   </build>

@@ -33,7 +33,7 @@
     <plugins>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.7.1</version>
+        <version>3.8.0</version>
         <configuration>
           <descriptors><descriptor>src/dist/assembly.xml</descriptor></descriptors>
           <outputDirectory>${archive.folder}</outputDirectory>

@@ -21,14 +21,19 @@ need_python_drivers() {
   export PX_PYTHON
 }
 
+node_version=26
+pg_driver=pg@8.23.1
+
+has_node() { have node && (($(node --print 'parseInt(process.versions.node)') >= node_version)); }
+
 # Puts node on the PATH, and its driver on NODE_PATH.
 need_node_driver() {
-  PATH=$PATH:$tools/node/bin
-  have npm || from_conda node nodejs || from_debian nodejs npm || cannot_install Node.js
-  export NODE_PATH=$tools/npm/node_modules
+  has_node || PATH=$tools/node/bin:$PATH
+  has_node || from_conda node "nodejs=$node_version" || cannot_install "Node.js $node_version"
+  export NODE_PATH=$tools/$pg_driver/node_modules
   if [[ ! -d $NODE_PATH/pg ]]; then
-    say "installing pg from npm into $tools/npm"
-    npm install --silent --no-audit --no-fund --prefix "$tools/npm" pg@8 >&2
+    say "installing $pg_driver from npm into $tools"
+    npm install --silent --no-audit --no-fund --prefix "$tools/$pg_driver" "$pg_driver" >&2
   fi
 }
 

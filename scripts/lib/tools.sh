@@ -66,19 +66,17 @@ need_jdk() {
   export JAVA_HOME
 }
 
-# Puts mvn on the PATH.
+# Puts mvn on the PATH. The build itself refuses one that is too old.
 need_maven() {
   PATH=$PATH:$tools/maven/bin
-  have mvn || from_debian maven || from_conda maven maven || cannot_install Maven
+  have mvn || from_conda maven "maven>=3.10" || fail "px builds with Maven 3.10 or later. Install it, and run this again."
 }
 
 # maven ARGUMENT...: Maven on this project.
 maven() {
   need_jdk
   need_maven
-  # Older Mavens draw warnings from a new JDK, and write a colour code even in batch mode.
-  local quiet="--sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED -Djansi.noreset=true -XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
-  (cd "$root" && MAVEN_OPTS="$quiet ${MAVEN_OPTS:-}" mvn --batch-mode --no-transfer-progress "$@")
+  (cd "$root" && mvn --batch-mode --no-transfer-progress "$@")
 }
 
 # Prints the folder of PostgreSQL's server programs: of that major version, or of any that will do.

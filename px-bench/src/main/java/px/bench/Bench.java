@@ -88,15 +88,14 @@ public final class Bench {
 
   public static void main(String[] arguments) {
     CommandLine command = new CommandLine(new Bench());
-    command.setExecutionExceptionHandler(
-        (e, _, _) -> {
-          System.err.println(
-              "bench: "
-                  + (e instanceof SQLException || e instanceof IllegalArgumentException
-                      ? e.getMessage()
-                      : e));
-          return 2;
-        });
+    command.setExecutionExceptionHandler((e, _, _) -> {
+      System.err.println(
+          "bench: "
+              + (e instanceof SQLException || e instanceof IllegalArgumentException
+                  ? e.getMessage()
+                  : e));
+      return 2;
+    });
     System.exit(command.execute(arguments));
   }
 

@@ -39,10 +39,9 @@ final class Throughput {
     run.progress().show("px");
     Done px = drain(work, clients, run.target()::px);
     px.answers()
-        .forEach(
-            (sql, answer) ->
-                run.report()
-                    .check(sql, answer.differenceFrom(requireNonNull(serial.answers().get(sql)))));
+        .forEach((sql, answer) ->
+            run.report()
+                .check(sql, answer.differenceFrom(requireNonNull(serial.answers().get(sql)))));
     double best = Math.max(serial.perSecond(), parallel.perSecond());
     long fallbacks =
         px.answers().values().stream().filter(answer -> !answer.notices().isEmpty()).count();

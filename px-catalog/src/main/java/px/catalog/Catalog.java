@@ -54,9 +54,8 @@ public final class Catalog {
   private static final Lookup<Name, Optional<Integer>> RELATION_NAME =
       definition(DefinitionQueries::relationNamed);
   private static final Lookup<Integer, Optional<Relation>> RELATION =
-      definition(
-          (connection, oid) ->
-              RelationQueries.relations(connection, List.of(oid)).stream().findFirst());
+      definition((connection, oid) ->
+          RelationQueries.relations(connection, List.of(oid)).stream().findFirst());
   private static final Lookup<List<Integer>, List<Relation>> RELATIONS =
       definition(RelationQueries::relations);
   private static final Lookup<Integer, Statistics> STATISTICS =
@@ -212,11 +211,8 @@ public final class Catalog {
   public UserNames userNames() {
     return UserNames.of(
         given.values().stream()
-            .map(
-                answer ->
-                    answer instanceof Optional<?> found && found.isPresent()
-                        ? found.get()
-                        : answer));
+            .map(answer ->
+                answer instanceof Optional<?> found && found.isPresent() ? found.get() : answer));
   }
 
   /**
@@ -288,9 +284,8 @@ public final class Catalog {
   }
 
   private static <T> T present(Optional<T> answer, String kind, int oid) {
-    return answer.orElseThrow(
-        () ->
-            new Unsupported("%s %s is not in the committed catalog".formatted(kind, Sql.oid(oid))));
+    return answer.orElseThrow(() ->
+        new Unsupported("%s %s is not in the committed catalog".formatted(kind, Sql.oid(oid))));
   }
 
   private static <T> List<T> inSchemas(

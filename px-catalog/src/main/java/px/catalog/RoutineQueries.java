@@ -127,10 +127,8 @@ final class RoutineQueries {
     List<Integer> strategies = Rows.integers(row, "strategies");
     List<PgOperator.Membership> btree =
         IntStream.range(0, families.size())
-            .mapToObj(
-                i ->
-                    new PgOperator.Membership(
-                        families.get(i), STRATEGIES.get(strategies.get(i) - 1)))
+            .mapToObj(i ->
+                new PgOperator.Membership(families.get(i), STRATEGIES.get(strategies.get(i) - 1)))
             .toList();
     return new PgOperator(
         Rows.oid(row, "oid"),

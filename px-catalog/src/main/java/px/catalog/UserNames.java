@@ -33,20 +33,17 @@ public record UserNames(List<Meaning> meanings) {
   static UserNames of(Stream<?> definitions) {
     return new UserNames(
         definitions
-            .<Meaning>mapMulti(
-                (definition, found) -> {
-                  if (definition instanceof PgType type && !Catalog.isBuiltIn(type.oid())) {
-                    found.accept(meaning(type));
-                  } else if (definition instanceof PgCollation collation
-                      && !Catalog.isBuiltIn(collation.oid())) {
-                    String name = collation.sqlName();
-                    found.accept(
-                        new Meaning(
-                            name,
-                            Sort.COLLATION,
-                            Sql.means(name, "regcollation", collation.oid())));
-                  }
-                })
+            .<Meaning>mapMulti((definition, found) -> {
+              if (definition instanceof PgType type && !Catalog.isBuiltIn(type.oid())) {
+                found.accept(meaning(type));
+              } else if (definition instanceof PgCollation collation
+                  && !Catalog.isBuiltIn(collation.oid())) {
+                String name = collation.sqlName();
+                found.accept(
+                    new Meaning(
+                        name, Sort.COLLATION, Sql.means(name, "regcollation", collation.oid())));
+              }
+            })
             .sorted(Comparator.comparing(Meaning::condition))
             .toList());
   }

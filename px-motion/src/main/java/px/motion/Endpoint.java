@@ -108,21 +108,19 @@ public final class Endpoint implements AutoCloseable {
         .channel(Sockets.CLIENT)
         .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, (int) options.silenceLimit().toMillis())
         .handler(
-            initializer(
-                channel -> {
-                  if (needsTls(address)) {
-                    channel.pipeline().addLast(Tls.client(channel.alloc()));
-                  }
-                  addProtocol(channel, new Handshake(this, true, result));
-                }))
-        .connect(address)
-        .addListener(
-            connected -> {
-              if (!connected.isSuccess()) {
-                String reason = String.valueOf(connected.cause().getMessage());
-                result.completeExceptionally(new MotionException(null, reason));
+            initializer(channel -> {
+              if (needsTls(address)) {
+                channel.pipeline().addLast(Tls.client(channel.alloc()));
               }
-            });
+              addProtocol(channel, new Handshake(this, true, result));
+            }))
+        .connect(address)
+        .addListener(connected -> {
+          if (!connected.isSuccess()) {
+            String reason = String.valueOf(connected.cause().getMessage());
+            result.completeExceptionally(new MotionException(null, reason));
+          }
+        });
     return result;
   }
 
@@ -149,12 +147,11 @@ public final class Endpoint implements AutoCloseable {
         };
     if (id.compareTo(peer) < 0) {
       dial(address)
-          .whenComplete(
-              (_, failure) ->
-                  giveUp.accept(
-                      failure == null
-                          ? "another process has its port"
-                          : String.valueOf(failure.getMessage())));
+          .whenComplete((_, failure) ->
+              giveUp.accept(
+                  failure == null
+                      ? "another process has its port"
+                      : String.valueOf(failure.getMessage())));
     } else {
       loops.schedule(
           () -> giveUp.accept("it did not call"),
@@ -227,12 +224,11 @@ public final class Endpoint implements AutoCloseable {
   private void accept(Channel channel) {
     var remote = (InetSocketAddress) channel.remoteAddress();
     var result = new CompletableFuture<Link>();
-    result.whenComplete(
-        (_, failure) -> {
-          if (failure != null) {
-            LOG.warn("refused a connection from {}: {}", remote, failure.getMessage());
-          }
-        });
+    result.whenComplete((_, failure) -> {
+      if (failure != null) {
+        LOG.warn("refused a connection from {}: {}", remote, failure.getMessage());
+      }
+    });
     channel.pipeline().addLast(new OptionalSslHandler(Tls.server()));
     addProtocol(channel, new Handshake(this, false, result));
   }

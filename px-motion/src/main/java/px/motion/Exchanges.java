@@ -54,12 +54,11 @@ final class Exchanges {
   synchronized void sweep() {
     sweepsUnopened.replaceAll((_, sweeps) -> sweeps + 1);
     Map.copyOf(sweepsUnopened)
-        .forEach(
-            (id, sweeps) -> {
-              if (sweeps > SWEEPS_UNTIL_ORPHANED) {
-                forget(id);
-              }
-            });
+        .forEach((id, sweeps) -> {
+          if (sweeps > SWEEPS_UNTIL_ORPHANED) {
+            forget(id);
+          }
+        });
   }
 
   synchronized void forget(long id) {

@@ -134,13 +134,12 @@ public final class Link {
         .listener()
         .onRequest(this, request.bytes())
         .thenAccept(reply -> write(Frame.of(Frame.Kind.REPLY, request.id(), reply)))
-        .exceptionally(
-            failure -> {
-              Throwable cause = failure.getCause() == null ? failure : failure.getCause();
-              byte[] reason = String.valueOf(cause.getMessage()).getBytes(UTF_8);
-              write(Frame.of(Frame.Kind.REFUSAL, request.id(), reason));
-              return null;
-            });
+        .exceptionally(failure -> {
+          Throwable cause = failure.getCause() == null ? failure : failure.getCause();
+          byte[] reason = String.valueOf(cause.getMessage()).getBytes(UTF_8);
+          write(Frame.of(Frame.Kind.REFUSAL, request.id(), reason));
+          return null;
+        });
   }
 
   private void answered(Frame frame) {

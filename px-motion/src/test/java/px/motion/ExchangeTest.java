@@ -38,14 +38,13 @@ class ExchangeTest {
   @Test
   void parcelsOfAnySizeArriveWholeAndInOrder() throws Exception {
     Outbox outbox = a.endpoint.open(1).outbox(0, toB);
-    Thread.startVirtualThread(
-        () -> {
-          var random = new Random(1);
-          for (int i = 0; i < 100; i++) {
-            outbox.send(randomBytes(random));
-          }
-          outbox.end();
-        });
+    Thread.startVirtualThread(() -> {
+      var random = new Random(1);
+      for (int i = 0; i < 100; i++) {
+        outbox.send(randomBytes(random));
+      }
+      outbox.end();
+    });
     Inbox inbox = b.endpoint.open(1).inbox(0, List.of(fromA));
     var random = new Random(1);
     for (int i = 0; i < 100; i++) {
@@ -138,13 +137,12 @@ class ExchangeTest {
   private static FutureTask<Void> sendUntilBlocked(Outbox outbox, AtomicInteger sent)
       throws InterruptedException {
     var task =
-        new FutureTask<Void>(
-            () -> {
-              while (outbox.send(CHUNK)) {
-                sent.incrementAndGet();
-              }
-              return null;
-            });
+        new FutureTask<Void>(() -> {
+          while (outbox.send(CHUNK)) {
+            sent.incrementAndGet();
+          }
+          return null;
+        });
     Thread thread = Thread.ofPlatform().daemon().start(task);
     while (thread.getState() != Thread.State.WAITING
         || sent.get() < Exchange.WINDOW_BYTES / CHUNK.length) {

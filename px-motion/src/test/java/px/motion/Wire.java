@@ -15,17 +15,16 @@ final class Wire implements AutoCloseable {
   private volatile boolean silent;
 
   Wire(InetSocketAddress target) throws IOException {
-    Thread.startVirtualThread(
-        () -> {
-          try (Socket near = server.accept();
-              Socket far = new Socket(target.getAddress(), target.getPort())) {
-            Thread back = Thread.startVirtualThread(() -> copy(far, near));
-            copy(near, far);
-            back.interrupt();
-          } catch (IOException e) {
-            // The test is over.
-          }
-        });
+    Thread.startVirtualThread(() -> {
+      try (Socket near = server.accept();
+          Socket far = new Socket(target.getAddress(), target.getPort())) {
+        Thread back = Thread.startVirtualThread(() -> copy(far, near));
+        copy(near, far);
+        back.interrupt();
+      } catch (IOException e) {
+        // The test is over.
+      }
+    });
   }
 
   private void copy(Socket from, Socket to) {

@@ -72,16 +72,15 @@ final class QueryBuilder {
   }
 
   private Query body(SqlParser.QueryBodyContext context) {
-    return depth.below(
-        () ->
-            switch (context) {
-              case SqlParser.SelectBodyContext c -> Query.of(select(c.select()));
-              case SqlParser.NestedBodyContext c -> query(c.subquery().query());
-              case SqlParser.ValuesBodyContext c -> Query.of(values(c));
-              case SqlParser.TableBodyContext c -> Query.of(wholeTable(c.relation()));
-              case SqlParser.SetOperationContext c -> Query.of(setOperation(c));
-              default -> throw new AssertionError(context.getClass());
-            });
+    return depth.below(() ->
+        switch (context) {
+          case SqlParser.SelectBodyContext c -> Query.of(select(c.select()));
+          case SqlParser.NestedBodyContext c -> query(c.subquery().query());
+          case SqlParser.ValuesBodyContext c -> Query.of(values(c));
+          case SqlParser.TableBodyContext c -> Query.of(wholeTable(c.relation()));
+          case SqlParser.SetOperationContext c -> Query.of(setOperation(c));
+          default -> throw new AssertionError(context.getClass());
+        });
   }
 
   private Query.Body values(SqlParser.ValuesBodyContext context) {

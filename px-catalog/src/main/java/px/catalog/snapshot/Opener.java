@@ -160,14 +160,13 @@ final class Opener {
       throws SQLException {
     String checks =
         snapshot.tables().stream()
-            .map(
-                table ->
-                    " AND NOT EXISTS (SELECT FROM ONLY %s WHERE false) AND %s::regclass = '%s'::oid AND pg_relation_filenode('%3$s') = '%s'"
-                        .formatted(
-                            table.sqlName(),
-                            Sql.literal(table.sqlName()),
-                            Sql.oid(table.oid()),
-                            Sql.oid(table.file())))
+            .map(table ->
+                " AND NOT EXISTS (SELECT FROM ONLY %s WHERE false) AND %s::regclass = '%s'::oid AND pg_relation_filenode('%3$s') = '%s'"
+                    .formatted(
+                        table.sqlName(),
+                        Sql.literal(table.sqlName()),
+                        Sql.oid(table.oid()),
+                        Sql.oid(table.file())))
             .collect(joining());
     return Rows.list(
             transaction.connection(),

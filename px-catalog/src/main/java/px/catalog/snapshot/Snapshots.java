@@ -197,9 +197,8 @@ public final class Snapshots implements ChangeSource, AutoCloseable {
       long through = epoch.map().position();
       List<FileDelta> deltas =
           request.tables().stream()
-              .map(
-                  table ->
-                      epoch.map().changesAfter(request.databaseOid(), table.file(), table.since()))
+              .map(table ->
+                  epoch.map().changesAfter(request.databaseOid(), table.file(), table.since()))
               .toList();
       boolean diverged = request.witness() != 0 && !epoch.map().hasEndTime(request.witness());
       return new ChangeReply(null, through, cut, diverged, deltas);

@@ -24,12 +24,11 @@ final class PendingChanges {
   }
 
   void forEach(RangeConsumer consumer) {
-    files.forEach(
-        (file, ranges) -> {
-          for (int i = 0; i < ranges.count; i++) {
-            consumer.accept(file, from(ranges.packed[i]), to(ranges.packed[i]));
-          }
-        });
+    files.forEach((file, ranges) -> {
+      for (int i = 0; i < ranges.count; i++) {
+        consumer.accept(file, from(ranges.packed[i]), to(ranges.packed[i]));
+      }
+    });
   }
 
   private static long pack(int from, int to) {

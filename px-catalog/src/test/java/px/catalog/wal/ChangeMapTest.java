@@ -129,17 +129,15 @@ class ChangeMapTest {
     BitSet missing = new BitSet();
     new Random(3)
         .ints(300_000, 0, 50_000_000)
-        .forEach(
-            block -> {
-              pending.add(1, block);
-              missing.set(block);
-            });
-    AtomicInteger ranges = new AtomicInteger();
-    pending.forEach(
-        (_, from, to) -> {
-          ranges.incrementAndGet();
-          missing.clear(from, to);
+        .forEach(block -> {
+          pending.add(1, block);
+          missing.set(block);
         });
+    AtomicInteger ranges = new AtomicInteger();
+    pending.forEach((_, from, to) -> {
+      ranges.incrementAndGet();
+      missing.clear(from, to);
+    });
 
     assertThat(missing.cardinality()).isZero();
     assertThat(ranges.get()).isLessThanOrEqualTo(PendingChanges.MAX_RANGES);

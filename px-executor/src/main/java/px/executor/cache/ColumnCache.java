@@ -98,9 +98,8 @@ public final class ColumnCache implements AutoCloseable {
   }
 
   private synchronized CachedTable replace(Name name, CachedTable.Identity identity) {
-    dropIf(
-        old ->
-            old.oid() == name.oid && old.database().equals(name.database) && !old.equals(identity));
+    dropIf(old ->
+        old.oid() == name.oid && old.database().equals(name.database) && !old.equals(identity));
     return tables.computeIfAbsent(name, _ -> new CachedTable(this, identity));
   }
 
@@ -127,10 +126,8 @@ public final class ColumnCache implements AutoCloseable {
           new CacheSummary(
               capacity,
               totals().entrySet().stream()
-                  .map(
-                      total ->
-                          describe(
-                              total.getKey().table(), total.getKey().field(), total.getValue()))
+                  .map(total ->
+                      describe(total.getKey().table(), total.getKey().field(), total.getValue()))
                   .toList());
     }
     return summary;
@@ -226,15 +223,14 @@ public final class ColumnCache implements AutoCloseable {
         slots.invalidate(new Slot(granule, field));
       }
     }
-    after.forEach(
-        (field, usage) -> {
-          // Writing counts as a use, which a column does not earn by getting a neighbour.
-          if (!usage.equals(before.get(field))) {
-            var slot = new Slot(granule, field);
-            demand.noteSize(slot.column(), usage);
-            slots.put(slot, usage);
-          }
-        });
+    after.forEach((field, usage) -> {
+      // Writing counts as a use, which a column does not earn by getting a neighbour.
+      if (!usage.equals(before.get(field))) {
+        var slot = new Slot(granule, field);
+        demand.noteSize(slot.column(), usage);
+        slots.put(slot, usage);
+      }
+    });
     summary = null;
   }
 

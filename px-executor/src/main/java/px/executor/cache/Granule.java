@@ -70,12 +70,11 @@ public final class Granule {
   /** Returns the new layer, which the cache is free to evict at once. */
   public Layer add(BlockRows rows, Wanted wanted) {
     Layer layer = Layer.of(rows, wanted);
-    change(
-        old -> {
-          List<Layer> all = new ArrayList<>(old);
-          all.add(layer);
-          return all;
-        });
+    change(old -> {
+      List<Layer> all = new ArrayList<>(old);
+      all.add(layer);
+      return all;
+    });
     if (layers.size() > MOST_LAYERS) {
       compact();
     } else if (layers.size() > 1) {
@@ -103,16 +102,15 @@ public final class Granule {
     if (from < before.size() - 1) {
       List<Layer> sources = before.subList(from, before.size());
       Layer merged = Layer.merge(sources);
-      change(
-          now -> {
-            if (!now.containsAll(sources)) {
-              return now;
-            }
-            List<Layer> after = new ArrayList<>(now);
-            after.set(now.indexOf(sources.getFirst()), merged);
-            after.removeAll(sources);
-            return after;
-          });
+      change(now -> {
+        if (!now.containsAll(sources)) {
+          return now;
+        }
+        List<Layer> after = new ArrayList<>(now);
+        after.set(now.indexOf(sources.getFirst()), merged);
+        after.removeAll(sources);
+        return after;
+      });
     }
   }
 
@@ -163,10 +161,8 @@ public final class Granule {
     for (Layer layer : now) {
       layer
           .columns()
-          .forEach(
-              (key, chunk) ->
-                  usage.merge(
-                      key, new Usage(layer.blockCount(), chunk.retainedBytes()), Usage::plus));
+          .forEach((key, chunk) ->
+              usage.merge(key, new Usage(layer.blockCount(), chunk.retainedBytes()), Usage::plus));
       FieldKey payer =
           Collections.min(layer.columns().keySet(), Comparator.comparingInt(FieldKey::hashCode));
       usage.merge(payer, new Usage(0, layer.layoutBytes()), Usage::plus);

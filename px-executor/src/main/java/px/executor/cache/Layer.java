@@ -113,13 +113,12 @@ public final class Layer {
     List<Place> all =
         IntStream.range(0, blocks.length).mapToObj(position -> new Place(this, position)).toList();
     Map<FieldKey, Chunk> expanded = new HashMap<>(columns);
-    expanded.replaceAll(
-        (key, chunk) -> {
-          if (chunk.isBusyText()) {
-            return concatenate(all, key, false);
-          }
-          return chunk.needsTuning() ? chunk.indexed() : chunk;
-        });
+    expanded.replaceAll((key, chunk) -> {
+      if (chunk.isBusyText()) {
+        return concatenate(all, key, false);
+      }
+      return chunk.needsTuning() ? chunk.indexed() : chunk;
+    });
     return new Layer(blocks, versions, starts, expanded);
   }
 

@@ -50,9 +50,8 @@ final class WantedKeys {
       Column column = columns.get(channel);
       Optional<KeyFilter> tightest =
           filters.stream()
-              .filter(
-                  filter ->
-                      filter.column().equals(column) && filter.count() <= Plan.Motion.MOST_KEYS)
+              .filter(filter ->
+                  filter.column().equals(column) && filter.count() <= Plan.Motion.MOST_KEYS)
               .min(Comparator.comparingInt(KeyFilter::count));
       if (tightest.isPresent()) {
         byte[] keys =

@@ -85,12 +85,11 @@ public final class KeyTable {
     int[] all = new int[keys.size()];
     int[] out = new int[Batch.CAPACITY];
     var done = new AtomicInteger();
-    keys.sendTo(
-        batch -> {
-          assign(Channels.vectors(batch, allChannels), batch.size(), out);
-          System.arraycopy(out, 0, all, done.getAndAdd(batch.size()), batch.size());
-          return true;
-        });
+    keys.sendTo(batch -> {
+      assign(Channels.vectors(batch, allChannels), batch.size(), out);
+      System.arraycopy(out, 0, all, done.getAndAdd(batch.size()), batch.size());
+      return true;
+    });
     return all;
   }
 
@@ -98,11 +97,10 @@ public final class KeyTable {
     if (!ids.tryAssign(keys, count, out)) {
       Rows known = keys();
       var hashed = new HashedKeys(kinds);
-      known.sendTo(
-          batch -> {
-            hashed.addDistinct(Channels.vectors(batch, allChannels), batch.size());
-            return true;
-          });
+      known.sendTo(batch -> {
+        hashed.addDistinct(Channels.vectors(batch, allChannels), batch.size());
+        return true;
+      });
       ids = hashed;
       lookUp(keys, count, out);
     }

@@ -98,12 +98,11 @@ public final class Conversions {
     return switch (kind) {
       case INT2, INT4, INT8 -> {
         Bounds limits = Bounds.of(kind);
-        yield toWord(
-            (in, row) -> {
-              number.read(text.of(in[0], row));
-              Declined.unless(number.scale == 0 && limits.contains(number.digits));
-              return number.digits;
-            });
+        yield toWord((in, row) -> {
+          number.read(text.of(in[0], row));
+          Declined.unless(number.scale == 0 && limits.contains(number.digits));
+          return number.digits;
+        });
       }
       case FLOAT8 ->
           toWord((in, row) -> RowKernels.bits(number.read(text.of(in[0], row)).toDouble()));

@@ -104,13 +104,12 @@ final class FloatKernels {
 
   private static Kernel toInteger(Kind kind) {
     double lowest = (double) Bounds.of(kind).min();
-    return ofWord(
-        word -> {
-          double rounded = Math.rint(Double.longBitsToDouble(word));
-          if (rounded >= lowest && rounded < -lowest) {
-            return (long) rounded;
-          }
-          throw IntegerKernels.outOfRange(kind);
-        });
+    return ofWord(word -> {
+      double rounded = Math.rint(Double.longBitsToDouble(word));
+      if (rounded >= lowest && rounded < -lowest) {
+        return (long) rounded;
+      }
+      throw IntegerKernels.outOfRange(kind);
+    });
   }
 }

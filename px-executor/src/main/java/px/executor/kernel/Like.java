@@ -25,16 +25,15 @@ final class Like {
     if (constant == null) {
       var text = new Slice();
       var source = new Slice();
-      return RowKernels.toWord(
-          (in, row) -> {
-            source.of(in[1], row);
-            LikePattern pattern = LikePattern.of(source.bytes, source.start, source.end);
-            if (pattern == null) {
-              throw new Declined();
-            }
-            text.of(in[0], row);
-            return RowKernels.word(pattern.matches(text.bytes, text.start, text.end) == wanted);
-          });
+      return RowKernels.toWord((in, row) -> {
+        source.of(in[1], row);
+        LikePattern pattern = LikePattern.of(source.bytes, source.start, source.end);
+        if (pattern == null) {
+          throw new Declined();
+        }
+        text.of(in[0], row);
+        return RowKernels.word(pattern.matches(text.bytes, text.start, text.end) == wanted);
+      });
     }
     byte[] source = constant.getBytes(UTF_8);
     LikePattern pattern = LikePattern.of(source, 0, source.length);

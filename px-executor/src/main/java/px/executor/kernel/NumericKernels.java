@@ -57,10 +57,8 @@ public final class NumericKernels {
 
   /** Of a count, a sum and a sum of squares. */
   public static Kernel variance(boolean sample, boolean root) {
-    return toNumeric(
-        (in, row) ->
-            Numeric.variance(
-                in[0].words()[row], in[1].numeric(row), in[2].numeric(row), sample, root));
+    return toNumeric((in, row) ->
+        Numeric.variance(in[0].words()[row], in[1].numeric(row), in[2].numeric(row), sample, root));
   }
 
   private static Kernel unary(UnaryOperator<Numeric> function) {
@@ -106,11 +104,10 @@ public final class NumericKernels {
 
   private static Kernel toPlaces(RoundingMode mode) {
     Kernel wide =
-        toNumeric(
-            (in, row) -> {
-              Declined.unless(Math.abs(in[1].words()[row]) <= MAX_PLACES);
-              return in[0].numeric(row).round(in[1].code(row), mode);
-            });
+        toNumeric((in, row) -> {
+          Declined.unless(Math.abs(in[1].words()[row]) <= MAX_PLACES);
+          return in[0].numeric(row).round(in[1].code(row), mode);
+        });
     return (in, count, out) -> {
       if (in[1].min() != in[1].max() || !rescale(in[0], in[1].code(0), mode, count, out)) {
         wide.apply(in, count, out);

@@ -116,11 +116,10 @@ final class TextKernels {
 
   private static Kernel length(boolean padded) {
     var text = new Slice();
-    return toWord(
-        (in, row) -> {
-          text.of(in[0], row);
-          return (padded ? text.trimSpacesRight() : text).characterCount();
-        });
+    return toWord((in, row) -> {
+      text.of(in[0], row);
+      return (padded ? text.trimSpacesRight() : text).characterCount();
+    });
   }
 
   private static Slice substring(Slice text, long first, long length) {
@@ -221,19 +220,18 @@ final class TextKernels {
 
   private static Kernel pad(boolean before) {
     var views = new TextKernels();
-    return toBytes(
-        (in, row, out) -> {
-          int length = Math.max(0, in[1].code(row));
-          Declined.unless(length <= MAX_PADDED_LENGTH);
-          Slice kept = views.text.of(in[0], row).limit(length);
-          if (!before) {
-            kept.writeTo(out);
-          }
-          views.fill(length - kept.characterCount(), in, row, out);
-          if (before) {
-            kept.writeTo(out);
-          }
-        });
+    return toBytes((in, row, out) -> {
+      int length = Math.max(0, in[1].code(row));
+      Declined.unless(length <= MAX_PADDED_LENGTH);
+      Slice kept = views.text.of(in[0], row).limit(length);
+      if (!before) {
+        kept.writeTo(out);
+      }
+      views.fill(length - kept.characterCount(), in, row, out);
+      if (before) {
+        kept.writeTo(out);
+      }
+    });
   }
 
   private void fill(int characters, Vector[] in, int row, ValueBuffer out) {
@@ -250,15 +248,14 @@ final class TextKernels {
   /** Flips the case of the 26 letters from that one on. */
   static Kernel changeCase(char first) {
     var text = new Slice();
-    return toBytes(
-        (in, row, out) -> {
-          text.of(in[0], row).writeTo(out);
-          byte[] bytes = out.array();
-          for (int at = 0; at < out.length(); at++) {
-            boolean flips = bytes[at] >= first && bytes[at] < first + 26;
-            bytes[at] = (byte) (bytes[at] ^ (flips ? 0x20 : 0));
-          }
-        });
+    return toBytes((in, row, out) -> {
+      text.of(in[0], row).writeTo(out);
+      byte[] bytes = out.array();
+      for (int at = 0; at < out.length(); at++) {
+        boolean flips = bytes[at] >= first && bytes[at] < first + 26;
+        bytes[at] = (byte) (bytes[at] ^ (flips ? 0x20 : 0));
+      }
+    });
   }
 
   private static Kernel md5() {
@@ -269,12 +266,11 @@ final class TextKernels {
       throw new IllegalStateException(e);
     }
     var text = new Slice();
-    return toBytes(
-        (in, row, out) -> {
-          text.of(in[0], row);
-          digest.update(text.bytes, text.start, text.byteCount());
-          byte[] hash = digest.digest();
-          out.putHex(hash, 0, hash.length);
-        });
+    return toBytes((in, row, out) -> {
+      text.of(in[0], row);
+      digest.update(text.bytes, text.start, text.byteCount());
+      byte[] hash = digest.digest();
+      out.putHex(hash, 0, hash.length);
+    });
   }
 }

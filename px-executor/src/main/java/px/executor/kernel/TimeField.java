@@ -36,9 +36,8 @@ enum TimeField {
   static @Nullable TimeField named(@Nullable String unit) {
     String name = unit == null ? "" : Ascii.toUpperCase(unit);
     return Arrays.stream(values())
-        .filter(
-            field ->
-                name.equals(field.name()) || (field.hasPlural() && name.equals(field.name() + "S")))
+        .filter(field ->
+            name.equals(field.name()) || (field.hasPlural() && name.equals(field.name() + "S")))
         .findFirst()
         .orElse(null);
   }

@@ -36,20 +36,18 @@ final class TimeKernels {
   static void register(Registry registry) {
     registerCasts(registry);
     registerArithmetic(registry);
-    COMPARISONS.forEach(
-        (name, operator) ->
-            registry.add(
-                "date_?_timestamptz timestamptz_?_date timestamp_?_timestamptz timestamptz_?_timestamp"
-                    .replace("?", name),
-                site -> comparison(operator, site)));
+    COMPARISONS.forEach((name, operator) ->
+        registry.add(
+            "date_?_timestamptz timestamptz_?_date timestamp_?_timestamptz timestamptz_?_timestamp"
+                .replace("?", name),
+            site -> comparison(operator, site)));
     registry.add("date_finite", _ -> ofWord(days -> word(!Calendar.isInfiniteDate(days))));
     registry.add("timestamp_finite", _ -> ofWord(time -> word(!Calendar.isInfinite(time))));
     registry.add(
         "make_date",
         _ ->
-            toWord(
-                (in, row) ->
-                    Conversions.validDate(in[0].code(row), in[1].code(row), in[2].code(row))));
+            toWord((in, row) ->
+                Conversions.validDate(in[0].code(row), in[1].code(row), in[2].code(row))));
     registry.add("float8_timestamptz", _ -> ofWord(TimeKernels::fromUnixTime));
   }
 

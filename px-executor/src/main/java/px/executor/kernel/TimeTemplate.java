@@ -53,15 +53,13 @@ final class TimeTemplate {
     }
     Part[] parts = parsed.toArray(Part[]::new);
     Zone zone = site.zoneOf(0);
-    return RowKernels.toBytes(
-        (in, row, out) -> {
-          long local = Timestamps.toLocal(in[0].words()[row], zone);
-          Declined.unless(
-              Calendar.dateOf(local) >= FIRST_DAY && Calendar.dateOf(local) <= LAST_DAY);
-          for (Part part : parts) {
-            part.write(local, out);
-          }
-        });
+    return RowKernels.toBytes((in, row, out) -> {
+      long local = Timestamps.toLocal(in[0].words()[row], zone);
+      Declined.unless(Calendar.dateOf(local) >= FIRST_DAY && Calendar.dateOf(local) <= LAST_DAY);
+      for (Part part : parts) {
+        part.write(local, out);
+      }
+    });
   }
 
   /** Empty if any of it is beyond this class. */
@@ -75,7 +73,7 @@ final class TimeTemplate {
       }
       parts.add(part);
     }
-    return parts;
+    return List.copyOf(parts);
   }
 
   private static @Nullable Part partOf(Matcher token) {

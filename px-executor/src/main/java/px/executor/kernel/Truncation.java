@@ -35,9 +35,8 @@ final class Truncation {
         return null;
       }
       var zones = ZoneArgument.forTruncation(site.zones());
-      return toWord(
-          (in, row) ->
-              truncation.truncate(Timestamps.ordinary(in[1].words()[row]), zones.of(in[2], row)));
+      return toWord((in, row) ->
+          truncation.truncate(Timestamps.ordinary(in[1].words()[row]), zones.of(in[2], row)));
     }
     Zone zone = site.zoneOf(1);
     return toWord((in, row) -> truncation.truncate(in[1].words()[row], zone));

@@ -22,9 +22,8 @@ final class KeyFilters {
     }
     List<Column> available = input.outputs();
     return filters.stream()
-        .flatMap(
-            filter ->
-                sources(plan, input, filter.column()).filter(available::contains).map(filter::on))
+        .flatMap(filter ->
+            sources(plan, input, filter.column()).filter(available::contains).map(filter::on))
         .toList();
   }
 

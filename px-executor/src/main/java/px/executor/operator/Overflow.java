@@ -22,13 +22,12 @@ public final class Overflow {
     }
     return sinks -> {
       try (var spool = new Spool(execution, execution.plan().query().root())) {
-        result.run(
-            _ ->
-                batch -> {
-                  synchronized (spool) {
-                    return spool.accept(batch);
-                  }
-                });
+        result.run(_ ->
+            batch -> {
+              synchronized (spool) {
+                return spool.accept(batch);
+              }
+            });
         spool.finish();
         spool.sendTo(execution.checking(sinks.of(0)));
       }

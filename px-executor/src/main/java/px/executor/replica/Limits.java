@@ -12,11 +12,10 @@ public final class Limits {
 
   public static boolean mayStopEarly(Plan source, Execution execution) {
     return execution.plan().query().nodes().stream()
-        .anyMatch(
-            node ->
-                node instanceof Plan.Limit limit
-                    && limit.count() <= FEW_ROWS
-                    && streams(source, limit));
+        .anyMatch(node ->
+            node instanceof Plan.Limit limit
+                && limit.count() <= FEW_ROWS
+                && streams(source, limit));
   }
 
   @SuppressWarnings("ReferenceEquality") // A plan node is known by its identity.

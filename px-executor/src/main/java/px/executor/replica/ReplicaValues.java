@@ -103,10 +103,9 @@ public final class ReplicaValues implements Replica, AutoCloseable {
     generate.results().stream().map(Column::type).forEach(types::add);
     String passed =
         IntStream.range(0, arguments.size())
-            .mapToObj(
-                i ->
-                    (call.routine().variadicArray() && i == arguments.size() - 1 ? "VARIADIC " : "")
-                        + inputs.column(i))
+            .mapToObj(i ->
+                (call.routine().variadicArray() && i == arguments.size() - 1 ? "VARIADIC " : "")
+                    + inputs.column(i))
             .collect(joining(", "));
     String function = Sql.qualified("pg_catalog", call.routine().name()) + "(" + passed + ")";
     // In a select list the function's rows stream, and an array's composite elements stay whole.

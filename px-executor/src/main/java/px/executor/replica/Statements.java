@@ -121,13 +121,12 @@ final class Statements implements AutoCloseable {
 
   private static void abort(QueryExecutor driver) {
     driver.abort();
-    Thread.startVirtualThread(
-        () -> {
-          try {
-            driver.sendQueryCancel();
-          } catch (SQLException e) {
-            LOG.debug("could not cancel a statement", e);
-          }
-        });
+    Thread.startVirtualThread(() -> {
+      try {
+        driver.sendQueryCancel();
+      } catch (SQLException e) {
+        LOG.debug("could not cancel a statement", e);
+      }
+    });
   }
 }

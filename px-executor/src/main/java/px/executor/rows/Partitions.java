@@ -113,10 +113,9 @@ public final class Partitions implements AutoCloseable {
     /** Tells whether the sink wants more. */
     public boolean sendTo(Sink sink) {
       return writers.all().stream()
-          .allMatch(
-              writer ->
-                  writer.file.sendTo(writer.chunksOf(first, end), sink)
-                      && writer.kept.send(first, end, sink));
+          .allMatch(writer ->
+              writer.file.sendTo(writer.chunksOf(first, end), sink)
+                  && writer.kept.send(first, end, sink));
     }
 
     /** The same rows for threads to share: each piece sends its own to the sink it is given. */
@@ -139,11 +138,10 @@ public final class Partitions implements AutoCloseable {
     /** All rows, with room reserved for what the work on them needs; or the query fails. */
     public Rows load(Memory.Reservation reservation, ToLongFunction<RowBuffer> bytesNeeded) {
       return requireNonNull(
-          loadWhile(
-              rows -> {
-                reservation.resize(bytesNeeded.applyAsLong(rows));
-                return true;
-              }));
+          loadWhile(rows -> {
+            reservation.resize(bytesNeeded.applyAsLong(rows));
+            return true;
+          }));
     }
 
     /** The same, or null if they do not fit beside the parts that other segments work on. */

@@ -34,11 +34,10 @@ final class DeferredColumn implements StoredColumn {
     int[] blocks =
         Arrays.stream(wanted).mapToInt(ctid -> (int) (ctid >>> Short.SIZE)).distinct().toArray();
     Optional<Vector> local =
-        leases.onLocal(
-            lease ->
-                reader.select(lease, blocks, false).length == 0
-                    ? Optional.of(reader.readRows(lease, blocks, wanted, field))
-                    : Optional.empty());
+        leases.onLocal(lease ->
+            reader.select(lease, blocks, false).length == 0
+                ? Optional.of(reader.readRows(lease, blocks, wanted, field))
+                : Optional.empty());
     Vector values =
         local.orElseGet(
             () -> leases.onPrimary(lease -> reader.readRows(lease, blocks, wanted, field)));

@@ -135,11 +135,10 @@ final class DirectScan {
     }
     StoredColumn[] columns =
         keys.stream()
-            .map(
-                key ->
-                    isDeferred(key)
-                        ? new DeferredColumn(key, read.ctids(), reader, leases)
-                        : Chunk.of(Objects.requireNonNull(rows.columns().get(key)), rows.size()))
+            .map(key ->
+                isDeferred(key)
+                    ? new DeferredColumn(key, read.ctids(), reader, leases)
+                    : Chunk.of(Objects.requireNonNull(rows.columns().get(key)), rows.size()))
             .toArray(StoredColumn[]::new);
     return !scanner.bind(columns) || scanner.scan(new int[] {0, rows.size()});
   }

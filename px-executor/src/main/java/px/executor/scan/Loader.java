@@ -81,12 +81,10 @@ final class Loader {
       List<Coverage.Gap> gaps = coverage.gaps();
       for (Coverage.Gap gap : gaps) {
         fetch(gap.blocks(), gap.fields())
-            .ifPresent(
-                fetched -> {
-                  client.loaded(fetched.rows.blocks().length, fetched.fromPrimary);
-                  layers.set(
-                      layers.indexOf(gap.layer()), granule.extend(gap.layer(), fetched.rows));
-                });
+            .ifPresent(fetched -> {
+              client.loaded(fetched.rows.blocks().length, fetched.fromPrimary);
+              layers.set(layers.indexOf(gap.layer()), granule.extend(gap.layer(), fetched.rows));
+            });
       }
       int[] missing = (gaps.isEmpty() ? coverage : new Coverage(layers, wanted, fields)).missing();
       if (missing.length > 0) {

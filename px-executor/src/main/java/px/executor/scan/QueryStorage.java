@@ -85,11 +85,8 @@ public final class QueryStorage implements Tables, AutoCloseable {
     if (usesCache) {
       Stream<Plan.Scan> offloaded =
           operatorsHere.stream()
-              .flatMap(
-                  node ->
-                      node instanceof Plan.ReplicaSql query
-                          ? query.warms().stream()
-                          : Stream.empty());
+              .flatMap(node ->
+                  node instanceof Plan.ReplicaSql query ? query.warms().stream() : Stream.empty());
       Stream.concat(offloaded, execution.plan().copies().stream())
           .flatMap(scan -> partsOf(scan, execution))
           .forEach(toFill::add);
@@ -217,14 +214,13 @@ public final class QueryStorage implements Tables, AutoCloseable {
     Granules granules = execution.services().granules();
     return scan.leaves().stream()
         .map(oid -> leaf(oid, execution))
-        .map(
-            leaf ->
-                new Share(
-                    leaf,
-                    IntStream.range(0, leaf.granuleCount())
-                        .filter(granule -> scan.full() || granules.isMine(leaf.oid(), granule))
-                        .boxed()
-                        .toList()))
+        .map(leaf ->
+            new Share(
+                leaf,
+                IntStream.range(0, leaf.granuleCount())
+                    .filter(granule -> scan.full() || granules.isMine(leaf.oid(), granule))
+                    .boxed()
+                    .toList()))
         .toList();
   }
 

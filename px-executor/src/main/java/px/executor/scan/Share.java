@@ -16,10 +16,9 @@ record Share(Leaf leaf, List<Integer> granules) {
       return new int[0];
     }
     return granules.stream()
-        .flatMapToInt(
-            granule ->
-                IntStream.of(
-                    leaf.versions().unsettled(leaf.firstBlock(granule), leaf.endBlock(granule))))
+        .flatMapToInt(granule ->
+            IntStream.of(
+                leaf.versions().unsettled(leaf.firstBlock(granule), leaf.endBlock(granule))))
         .toArray();
   }
 

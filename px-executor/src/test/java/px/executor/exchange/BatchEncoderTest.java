@@ -111,15 +111,14 @@ class BatchEncoderTest {
 
   private static List<String> values(Vector vector, int rows) {
     return IntStream.range(0, rows)
-        .mapToObj(
-            row ->
-                vector.isNull(row)
-                    ? "NULL"
-                    : switch (vector.kind()) {
-                      case TEXT -> vector.heap().text(vector.code(row));
-                      case NUMERIC -> vector.numeric(row).toString();
-                      default -> String.valueOf(vector.words()[row]);
-                    })
+        .mapToObj(row ->
+            vector.isNull(row)
+                ? "NULL"
+                : switch (vector.kind()) {
+                  case TEXT -> vector.heap().text(vector.code(row));
+                  case NUMERIC -> vector.numeric(row).toString();
+                  default -> String.valueOf(vector.words()[row]);
+                })
         .toList();
   }
 }

@@ -36,12 +36,11 @@ class OutflowTest implements Endpoint.Listener {
   @Test
   void smallBatchesAreJoinedAndKeepTheirPlaceAmongLargeOnes() {
     List<byte[]> parcels =
-        sent(
-            flow -> {
-              IntStream.range(0, 2000).forEach(row -> flow.accept(rows(row, 1, 1)));
-              flow.accept(rows(2000, 1000, 1));
-              flow.accept(rows(3000, 1, 1));
-            });
+        sent(flow -> {
+          IntStream.range(0, 2000).forEach(row -> flow.accept(rows(row, 1, 1)));
+          flow.accept(rows(2000, 1000, 1));
+          flow.accept(rows(3000, 1, 1));
+        });
     assertThat(parcels).hasSizeLessThan(25);
     assertThat(numbers).isSorted().doesNotHaveDuplicates().hasSize(3001);
   }
@@ -56,13 +55,12 @@ class OutflowTest implements Endpoint.Listener {
   private List<byte[]> sent(Consumer<Outflow> sender) {
     Inbox inbox = exchange.inbox(0, List.of(endpoint.self()));
     Outbox outbox = exchange.outbox(0, endpoint.self());
-    Thread.startVirtualThread(
-        () -> {
-          var flow = new Outflow(KINDS, List.of(outbox), new BatchEncoder());
-          sender.accept(flow);
-          flow.flush();
-          outbox.end();
-        });
+    Thread.startVirtualThread(() -> {
+      var flow = new Outflow(KINDS, List.of(outbox), new BatchEncoder());
+      sender.accept(flow);
+      flow.flush();
+      outbox.end();
+    });
     List<byte[]> parcels = new ArrayList<>();
     for (byte[] parcel = inbox.receive(); parcel != null; parcel = inbox.receive()) {
       parcels.add(parcel);

@@ -50,12 +50,11 @@ public final class DistinctAggregates {
   private static boolean qualifies(Plan.Aggregate aggregate) {
     return aggregate.calls().stream().anyMatch(AggregateCall::distinct)
         && aggregate.calls().stream()
-            .allMatch(
-                call ->
-                    TwoStages.canSplit(call)
-                        || (call.function() != AggregateCall.Function.OTHER
-                            && call.order().isEmpty()
-                            && call.arguments().size() == 1));
+            .allMatch(call ->
+                TwoStages.canSplit(call)
+                    || (call.function() != AggregateCall.Function.OTHER
+                        && call.order().isEmpty()
+                        && call.arguments().size() == 1));
   }
 
   private Plan rewrite() {

@@ -65,11 +65,10 @@ public final class SplitStatistics {
   private static Optional<Expr> formula(AggregateCall call, Column moments, Planning planning) {
     return Routine.ofMoments(call)
         .<Expr>map(routine -> new Expr.Call(routine, List.of(moments), call.output().type(), null))
-        .filter(
-            formula ->
-                planning
-                    .environment()
-                    .capabilities()
-                    .evaluates(formula, planning.environment().settings()));
+        .filter(formula ->
+            planning
+                .environment()
+                .capabilities()
+                .evaluates(formula, planning.environment().settings()));
   }
 }

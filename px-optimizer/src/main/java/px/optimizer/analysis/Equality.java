@@ -32,12 +32,11 @@ public record Equality(Expr left, Expr right, boolean nullsEqual) {
   public static Optional<Equality> against(Expr condition, Collection<Column> rightColumns) {
     return of(condition)
         .map(equality -> Exprs.usesAny(equality.left, rightColumns) ? equality.flipped() : equality)
-        .filter(
-            equality ->
-                !Exprs.usesAny(equality.left, rightColumns)
-                    && Exprs.usesAny(equality.right, rightColumns)
-                    && Exprs.usesOnly(equality.right, rightColumns)
-                    && !Exprs.columns(equality.left).isEmpty());
+        .filter(equality ->
+            !Exprs.usesAny(equality.left, rightColumns)
+                && Exprs.usesAny(equality.right, rightColumns)
+                && Exprs.usesOnly(equality.right, rightColumns)
+                && !Exprs.columns(equality.left).isEmpty());
   }
 
   /** The pairs of columns that a join's keys and condition make equal, in no particular order. */

@@ -156,7 +156,7 @@ public final class Facts {
         keys.add(key);
       }
     }
-    return keys;
+    return List.copyOf(keys);
   }
 
   /** Whether this one operator gives the same rows in whatever order it sees its input. */
@@ -165,12 +165,11 @@ public final class Facts {
       case Plan.Limit _, Plan.Window _ -> false;
       case Plan.Aggregate aggregate ->
           aggregate.calls().stream()
-              .noneMatch(
-                  call ->
-                      call.function() == AggregateCall.Function.OTHER
-                          || call.function() == AggregateCall.Function.MOMENTS
-                          || (call.function() == AggregateCall.Function.SUM
-                              && call.output().type().kind().isFloat()));
+              .noneMatch(call ->
+                  call.function() == AggregateCall.Function.OTHER
+                      || call.function() == AggregateCall.Function.MOMENTS
+                      || (call.function() == AggregateCall.Function.SUM
+                          && call.output().type().kind().isFloat()));
       default -> true;
     };
   }
@@ -226,13 +225,12 @@ public final class Facts {
     for (Plan.Field field : scan.fields()) {
       if (field.column().equals(column) && !field.computed()) {
         return scan.leaves().stream()
-            .allMatch(
-                leaf ->
-                    catalog
-                        .relation(leaf)
-                        .column(field.source())
-                        .map(Attribute::notNull)
-                        .orElse(false));
+            .allMatch(leaf ->
+                catalog
+                    .relation(leaf)
+                    .column(field.source())
+                    .map(Attribute::notNull)
+                    .orElse(false));
       }
     }
     return false;

@@ -89,10 +89,9 @@ final class Functions {
             .overloads
             .exact(candidates, actual)
             .or(() -> binding.overloads.best(candidates, actual))
-            .orElseThrow(
-                () ->
-                    new Unsupported(
-                        "px could not resolve function %s()".formatted(use.name().getLast())))
+            .orElseThrow(() ->
+                new Unsupported(
+                    "px could not resolve function %s()".formatted(use.name().getLast())))
             .routine();
     PgFunction function = fit.function();
     boolean packs = fit.spread() && function.variadicElement() != Oids.ANY;
@@ -118,10 +117,8 @@ final class Functions {
 
   Expr.Call call(Resolved resolved) {
     return definition(resolved)
-        .orElseGet(
-            () ->
-                binding.routines.call(
-                    resolved.routine(), resolved.arguments(), resultType(resolved)));
+        .orElseGet(() ->
+            binding.routines.call(resolved.routine(), resolved.arguments(), resultType(resolved)));
   }
 
   /**
@@ -211,11 +208,10 @@ final class Functions {
   private static List<Integer> takes(Fit fit) {
     List<Integer> declared = fit.function().argumentTypes();
     return fit.positions().stream()
-        .map(
-            position ->
-                fit.spread() && position >= declared.size() - 1
-                    ? fit.function().variadicElement()
-                    : declared.get(position))
+        .map(position ->
+            fit.spread() && position >= declared.size() - 1
+                ? fit.function().variadicElement()
+                : declared.get(position))
         .toList();
   }
 }

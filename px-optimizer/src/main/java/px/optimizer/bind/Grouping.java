@@ -93,10 +93,8 @@ final class Grouping {
     List<AggregateCall> calls = new ArrayList<>();
     block.aggregates.forEach(
         (call, output) -> calls.add(call.project(output, passes.get(call), rows, e -> e)));
-    dependents.forEach(
-        (column, output) ->
-            calls.add(
-                AggregateCall.of(output, AggregateCall.Function.ANY_VALUE, rows.column(column))));
+    dependents.forEach((column, output) ->
+        calls.add(AggregateCall.of(output, AggregateCall.Function.ANY_VALUE, rows.column(column))));
     if (sets.size() > 1) {
       if (correlated) {
         throw new Unsupported("a correlated subquery has grouping sets");

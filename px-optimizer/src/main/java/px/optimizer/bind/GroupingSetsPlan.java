@@ -75,10 +75,8 @@ final class GroupingSetsPlan {
             own,
             Plan.Aggregate.Step.SINGLE);
     Projection row = new Projection(binding, groups);
-    keys.forEach(
-        (key, output) ->
-            row.copy(
-                set.contains(key) ? readKey.apply(key) : Exprs.nullOf(key.type()), output.name()));
+    keys.forEach((key, output) ->
+        row.copy(set.contains(key) ? readKey.apply(key) : Exprs.nullOf(key.type()), output.name()));
     own.forEach(call -> row.column(call.output()));
     groupings.keySet().forEach(asked -> row.copy(Literals.int4(absent(asked, set)), "grouping"));
     return row.plan();

@@ -150,10 +150,8 @@ final class Overloads {
       }
       boolean preferred =
           taken.stream().anyMatch(type -> type.category() == category && type.preferred());
-      kept.removeIf(
-          each ->
-              typeAt(each, at).category() != category
-                  || (preferred && !typeAt(each, at).preferred()));
+      kept.removeIf(each ->
+          typeAt(each, at).category() != category || (preferred && !typeAt(each, at).preferred()));
     }
     return kept.isEmpty() ? candidates : kept;
   }

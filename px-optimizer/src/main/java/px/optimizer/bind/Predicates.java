@@ -138,11 +138,10 @@ final class Predicates {
       Collation collation = binding.collations.derive(fixed).collation();
       if (fixed.stream().allMatch(item -> Objects.equals(item.type().collation(), collation))) {
         inConstants(operator, in.negated(), value, fixed)
-            .ifPresent(
-                test -> {
-                  tests.add(test);
-                  fixed.clear();
-                });
+            .ifPresent(test -> {
+              tests.add(test);
+              fixed.clear();
+            });
       }
     }
     for (Expr item : Plans.concat(fixed, varying)) {
@@ -159,16 +158,15 @@ final class Predicates {
     }
     Binding binding = binder.binding();
     return listable(binder.operator(operator, value, items.getFirst()), negated)
-        .map(
-            sample -> {
-              Type type = sample.right().type().withTypmod(-1);
-              List<Expr.Const> constants =
-                  items.stream()
-                      .map(item -> binding.coercions.implicit(item, type.oid()))
-                      .map(item -> new Expr.Const(type, binding.constants.value(item).text()))
-                      .toList();
-              return not(negated, new Expr.InList(sample.left(), constants));
-            });
+        .map(sample -> {
+          Type type = sample.right().type().withTypmod(-1);
+          List<Expr.Const> constants =
+              items.stream()
+                  .map(item -> binding.coercions.implicit(item, type.oid()))
+                  .map(item -> new Expr.Const(type, binding.constants.value(item).text()))
+                  .toList();
+          return not(negated, new Expr.InList(sample.left(), constants));
+        });
   }
 
   private static Optional<Expr.Compare> listable(Expr test, boolean all) {

@@ -69,14 +69,13 @@ final class Windows {
   /** Every expression that the calls read. */
   Stream<Expr> inputs() {
     return calls.keySet().stream()
-        .flatMap(
-            call ->
-                Stream.of(
-                        call.layout().partition().stream(),
-                        call.layout().order().stream().map(Order::value),
-                        call.arguments().stream(),
-                        Stream.ofNullable(call.aggregate()).flatMap(Aggregate::inputs))
-                    .flatMap(inputs -> inputs));
+        .flatMap(call ->
+            Stream.of(
+                    call.layout().partition().stream(),
+                    call.layout().order().stream().map(Order::value),
+                    call.arguments().stream(),
+                    Stream.ofNullable(call.aggregate()).flatMap(Aggregate::inputs))
+                .flatMap(inputs -> inputs));
   }
 
   /** {@code lift} rewrites an expression over the columns that the input has. */

@@ -95,11 +95,10 @@ public final class Tables {
     return catalog
         .statistics(described)
         .column(name)
-        .or(
-            () ->
-                scan.leaves().stream()
-                    .max(Comparator.comparingDouble(this::blocks))
-                    .flatMap(largest -> catalog.statistics(largest).column(name)))
+        .or(() ->
+            scan.leaves().stream()
+                .max(Comparator.comparingDouble(this::blocks))
+                .flatMap(largest -> catalog.statistics(largest).column(name)))
         .orElse(null);
   }
 
@@ -110,20 +109,18 @@ public final class Tables {
         _ ->
             scan.leaves().stream()
                 .map(environment.catalog()::relation)
-                .allMatch(
-                    leaf ->
-                        leaf.column(field.source())
-                            .filter(column -> leadsIndex(leaf, column))
-                            .isPresent()));
+                .allMatch(leaf ->
+                    leaf.column(field.source())
+                        .filter(column -> leadsIndex(leaf, column))
+                        .isPresent()));
   }
 
   private static boolean leadsIndex(Relation relation, Attribute column) {
     return relation.indexes().stream()
-        .anyMatch(
-            index ->
-                index.method().equals("btree")
-                    && !index.partial()
-                    && index.columns().getFirst() == column.number());
+        .anyMatch(index ->
+            index.method().equals("btree")
+                && !index.partial()
+                && index.columns().getFirst() == column.number());
   }
 
   private boolean isKey(Plan.Scan scan, Plan.Field field) {

@@ -53,11 +53,9 @@ final class JoinPlacement {
         new Plan.Aggregate(side, columns, List.of(), Plan.Aggregate.Step.PARTIAL);
     List<Placed> all = new ArrayList<>(ways);
     Motions.movable(ways)
-        .forEach(
-            way ->
-                all.add(
-                    motions.above(
-                        way, distinct, rows, Costs.grouping(distinct, way.rows(), groups))));
+        .forEach(way ->
+            all.add(
+                motions.above(way, distinct, rows, Costs.grouping(distinct, way.rows(), groups))));
     return all;
   }
 
@@ -123,7 +121,7 @@ final class JoinPlacement {
         }
       }
     }
-    return ways;
+    return List.copyOf(ways);
   }
 
   /** Of the left rows, by the most selective key that a scan can filter on. */

@@ -63,11 +63,10 @@ final class Motions {
   Placed toEveryNode(List<Placed> ways) {
     return Placed.cheapest(
         ways.stream()
-            .map(
-                way ->
-                    way.isReplicated() || (isSingleNode() && way.isPartitioned())
-                        ? way
-                        : broadcast(way)));
+            .map(way ->
+                way.isReplicated() || (isSingleNode() && way.isPartitioned())
+                    ? way
+                    : broadcast(way)));
   }
 
   /** Partitioned by exactly these keys, so as to meet the other side of a join. */

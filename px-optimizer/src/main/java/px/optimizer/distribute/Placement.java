@@ -187,10 +187,9 @@ public final class Placement {
     }
     return bytes < (double) cache.freeBytes() * FULL_SCAN_CACHE_SHARE
         || scan.leaves().stream()
-            .allMatch(
-                leaf ->
-                    scan.fields().stream()
-                        .allMatch(field -> cache.replicatedShare(leaf, field.source()) > MOSTLY));
+            .allMatch(leaf ->
+                scan.fields().stream()
+                    .allMatch(field -> cache.replicatedShare(leaf, field.source()) > MOSTLY));
   }
 
   private Placed sharedScan(Plan.SharedScan scan, double rows) {
@@ -211,12 +210,11 @@ public final class Placement {
     Distribution distribution =
         input
             .distribution()
-            .renamed(
-                column ->
-                    project.assignments().stream()
-                        .filter(assignment -> assignment.value().equals(column))
-                        .map(Plan.Assignment::column)
-                        .toList());
+            .renamed(column ->
+                project.assignments().stream()
+                    .filter(assignment -> assignment.value().equals(column))
+                    .map(Plan.Assignment::column)
+                    .toList());
     return new Placed(placed.plan(), distribution, placed.rows(), placed.cost());
   }
 

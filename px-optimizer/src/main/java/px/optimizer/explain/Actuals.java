@@ -173,12 +173,11 @@ final class Actuals {
     long replay =
         byPosition.values().stream()
             .flatMap(List::stream)
-            .mapToLong(
-                share ->
-                    share
-                        .operator()
-                        .counters()
-                        .getOrDefault(ProcessReport.Counter.REPLAY_WAIT_NANOS, 0L))
+            .mapToLong(share ->
+                share
+                    .operator()
+                    .counters()
+                    .getOrDefault(ProcessReport.Counter.REPLAY_WAIT_NANOS, 0L))
             .max()
             .orElse(0);
     Map<String, Double> times = new LinkedHashMap<>();

@@ -121,11 +121,10 @@ public final class GroupBeforeJoin {
   private boolean canPush(AggregateCall call) {
     return call.inputs().stream()
         .map(this::valueOf)
-        .allMatch(
-            value ->
-                Exprs.usesOnly(value, own)
-                    && !Failures.canFail(value)
-                    && (!padded || Nulls.propagates(value, own)));
+        .allMatch(value ->
+            Exprs.usesOnly(value, own)
+                && !Failures.canFail(value)
+                && (!padded || Nulls.propagates(value, own)));
   }
 
   private static boolean ignoresRepeats(AggregateCall call) {

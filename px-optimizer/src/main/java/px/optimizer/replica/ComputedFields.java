@@ -116,11 +116,9 @@ final class ComputedFields {
     }
     Map<Column, String> sources = new HashMap<>();
     scan.fields()
-        .forEach(
-            f ->
-                sources.put(
-                    f.column(),
-                    f.computed() ? "(" + f.source() + ")" : Sql.identifier(f.source())));
+        .forEach(f ->
+            sources.put(
+                f.column(), f.computed() ? "(" + f.source() + ")" : Sql.identifier(f.source())));
     String source =
         planning.environment().catalog().userNames().distinguished(ExprSql.text(expr, sources));
     List<Plan.Field> fields = new ArrayList<>(scan.fields());

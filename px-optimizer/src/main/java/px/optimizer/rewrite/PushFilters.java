@@ -99,10 +99,9 @@ public final class PushFilters {
       case Column column -> keys.contains(column) && column.type().hasOneForm();
       case Expr.Compare _, Expr.InList _, Expr.IsNull _ ->
           Exprs.children(term).stream()
-              .allMatch(
-                  side ->
-                      (side instanceof Column key && keys.contains(key))
-                          || keepsGroupsWhole(side, keys));
+              .allMatch(side ->
+                  (side instanceof Column key && keys.contains(key))
+                      || keepsGroupsWhole(side, keys));
       default -> Exprs.children(term).stream().allMatch(child -> keepsGroupsWhole(child, keys));
     };
   }

@@ -61,13 +61,12 @@ public final class ExprSql {
 
   private static String filled(
       Expr.Sql sql, Function<Column, String> columns, Function<Expr.Subquery, String> subqueries) {
-    return sql.filled(
-        argument ->
-            switch (argument) {
-              case Column column -> columns.apply(column);
-              case Expr.Subquery subquery -> subqueries.apply(subquery);
-              default -> throw noSql();
-            });
+    return sql.filled(argument ->
+        switch (argument) {
+          case Column column -> columns.apply(column);
+          case Expr.Subquery subquery -> subqueries.apply(subquery);
+          default -> throw noSql();
+        });
   }
 
   private static Unsupported noSql() {

@@ -69,12 +69,11 @@ final class QuerySyntax {
     return cursor
         .takeList()
         .filter(arguments -> sets ? arguments.size() == 3 : arguments.size() <= 2)
-        .map(
-            arguments ->
-                new SettingCall(
-                    cursor.since(start),
-                    argument(arguments.getFirst()),
-                    sets ? Optional.of(argument(arguments.get(1))) : Optional.empty()));
+        .map(arguments ->
+            new SettingCall(
+                cursor.since(start),
+                argument(arguments.getFirst()),
+                sets ? Optional.of(argument(arguments.get(1))) : Optional.empty()));
   }
 
   private static Argument argument(List<Token> tokens) {

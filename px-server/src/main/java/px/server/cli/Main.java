@@ -53,11 +53,10 @@ public final class Main {
   static CommandLine commandLine() {
     return new CommandLine(new Main())
         .setExpandAtFiles(false)
-        .setExecutionExceptionHandler(
-            (error, command, _) -> {
-              command.getErr().println("px: " + describe(error));
-              return 1;
-            });
+        .setExecutionExceptionHandler((error, command, _) -> {
+          command.getErr().println("px: " + describe(error));
+          return 1;
+        });
   }
 
   /** A failure that the user can mend gets one message; a fault of px keeps its stack trace. */

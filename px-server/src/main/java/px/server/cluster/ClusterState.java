@@ -51,12 +51,11 @@ record ClusterState(
     }
     var overrides = new LinkedHashMap<String, String>();
     ConfigSyntax.parse(folder.resolve(FILE))
-        .forEach(
-            (name, value) -> {
-              if (name.startsWith(SET)) {
-                overrides.put(name.substring(SET.length()), value);
-              }
-            });
+        .forEach((name, value) -> {
+          if (name.startsWith(SET)) {
+            overrides.put(name.substring(SET.length()), value);
+          }
+        });
     return new ClusterState(
         new Ports(file.port("port", 0)),
         new PostgresPrograms(Path.of(required(file, "pg_bin"))),

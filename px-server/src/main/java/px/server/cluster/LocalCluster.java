@@ -161,10 +161,9 @@ public final class LocalCluster {
         IntStream.rangeClosed(PRIMARY, Ports.MAX_NODES)
             .filter(number -> !state.nodes().contains(number))
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new ConfigException(
-                        "a local cluster has at most %d replicas".formatted(Ports.MAX_NODES - 1)));
+            .orElseThrow(() ->
+                new ConfigException(
+                    "a local cluster has at most %d replicas".formatted(Ports.MAX_NODES - 1)));
     servers().createReplica(node);
     remember(Stream.concat(state.nodes().stream(), Stream.of(node)).toList());
   }
@@ -185,27 +184,25 @@ public final class LocalCluster {
   /** Adds a replica and its worker to the running cluster. Returns the node's name. */
   public String addReplica() throws IOException, InterruptedException {
     var added = new ArrayList<Integer>();
-    change(
-        () -> {
-          List<Integer> before = state.nodes();
-          createReplica();
-          state.nodes().stream().filter(node -> !before.contains(node)).forEach(added::add);
-          processes().startHoldingLock(deployment(), lifetime);
-        });
+    change(() -> {
+      List<Integer> before = state.nodes();
+      createReplica();
+      state.nodes().stream().filter(node -> !before.contains(node)).forEach(added::add);
+      processes().startHoldingLock(deployment(), lifetime);
+    });
     return Deployment.nodeName(added.getFirst());
   }
 
   /** Removes a replica, named by its node or its slot, with its worker, its slot and its data. */
   public void removeReplica(String name) throws IOException, InterruptedException {
-    change(
-        () -> {
-          int node = replicaNamed(name);
-          JavaProcess worker = processes().worker(node);
-          worker.stop();
-          worker.deleteFiles();
-          remember(state.nodes().stream().filter(other -> other != node).toList());
-          servers().removeReplica(node);
-        });
+    change(() -> {
+      int node = replicaNamed(name);
+      JavaProcess worker = processes().worker(node);
+      worker.stop();
+      worker.deleteFiles();
+      remember(state.nodes().stream().filter(other -> other != node).toList());
+      servers().removeReplica(node);
+    });
   }
 
   private int replicaNamed(String name) {
@@ -214,11 +211,10 @@ public final class LocalCluster {
     return replicas.stream()
         .filter(node -> name.equals(Deployment.nodeName(node)) || name.equals(Servers.slot(node)))
         .findAny()
-        .orElseThrow(
-            () ->
-                new ConfigException(
-                    "the cluster has no replica \"%s\"; it has %s"
-                        .formatted(name, replicas.stream().map(Deployment::nodeName).toList())));
+        .orElseThrow(() ->
+            new ConfigException(
+                "the cluster has no replica \"%s\"; it has %s"
+                    .formatted(name, replicas.stream().map(Deployment::nodeName).toList())));
   }
 
   private void change(FolderLock.Change change) throws IOException, InterruptedException {

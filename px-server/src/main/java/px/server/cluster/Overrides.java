@@ -52,12 +52,11 @@ public record Overrides(Map<String, String> values) {
 
   public Map<String, String> of(Target target) {
     var chosen = new TreeMap<String, String>();
-    values.forEach(
-        (name, value) -> {
-          if (targetOf(name) == target) {
-            chosen.put(name.replaceFirst("^(coordinator|worker)\\.", ""), value);
-          }
-        });
+    values.forEach((name, value) -> {
+      if (targetOf(name) == target) {
+        chosen.put(name.replaceFirst("^(coordinator|worker)\\.", ""), value);
+      }
+    });
     return chosen;
   }
 

@@ -40,22 +40,20 @@ public record PostgresPrograms(Path folder) {
     Stream<Path> packaged =
         IntStream.iterate(NEWEST_VERSION, v -> v >= OLDEST_VERSION, v -> v - 1)
             .boxed()
-            .flatMap(
-                version ->
-                    Stream.of(
-                        Path.of("/usr/lib/postgresql/" + version + "/bin"),
-                        Path.of("/usr/pgsql-" + version + "/bin"),
-                        Path.of("/opt/homebrew/opt/postgresql@" + version + "/bin")));
+            .flatMap(version ->
+                Stream.of(
+                    Path.of("/usr/lib/postgresql/" + version + "/bin"),
+                    Path.of("/usr/pgsql-" + version + "/bin"),
+                    Path.of("/opt/homebrew/opt/postgresql@" + version + "/bin")));
     return Stream.concat(searchPath(), packaged)
         .filter(PostgresPrograms::holdsServer)
         .findFirst()
         .map(PostgresPrograms::in)
-        .orElseThrow(
-            () ->
-                new ConfigException(
-                    "could not find PostgreSQL's server programs; install PostgreSQL %d or later,"
-                            .formatted(OLDEST_VERSION)
-                        + " or name their folder with --pg-bin"));
+        .orElseThrow(() ->
+            new ConfigException(
+                "could not find PostgreSQL's server programs; install PostgreSQL %d or later,"
+                        .formatted(OLDEST_VERSION)
+                    + " or name their folder with --pg-bin"));
   }
 
   /** A program on the PATH. */

@@ -37,19 +37,18 @@ public final class ConfigFile {
   /** The value as {@code parser} reads it; what the parser throws gets the file and the line. */
   public <T> Optional<T> value(String name, Function<String, T> parser) {
     return entry(name)
-        .map(
-            entry -> {
-              try {
-                return parser.apply(entry.value());
-              } catch (SqlError e) {
-                throw entry.mistake(
-                    Stream.of(e.getMessage(), e.detail(), e.hint())
-                        .filter(part -> part != null)
-                        .collect(Collectors.joining(". ")));
-              } catch (ConfigException e) {
-                throw entry.mistake(name + ": " + e.getMessage());
-              }
-            });
+        .map(entry -> {
+          try {
+            return parser.apply(entry.value());
+          } catch (SqlError e) {
+            throw entry.mistake(
+                Stream.of(e.getMessage(), e.detail(), e.hint())
+                    .filter(part -> part != null)
+                    .collect(Collectors.joining(". ")));
+          } catch (ConfigException e) {
+            throw entry.mistake(name + ": " + e.getMessage());
+          }
+        });
   }
 
   public Optional<String> text(String name) {

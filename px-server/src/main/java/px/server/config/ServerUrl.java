@@ -86,9 +86,8 @@ public record ServerUrl(
         throw new ConfigException("connection parameter \"%s\" is not supported".formatted(name));
       }
     }
-    PARAMETERS.forEach(
-        (name, parameter) ->
-            given.computeIfAbsent(name, _ -> environment.get(parameter.variable())));
+    PARAMETERS.forEach((name, parameter) ->
+        given.computeIfAbsent(name, _ -> environment.get(parameter.variable())));
     given.values().removeIf(String::isEmpty);
     var options = new HashMap<>(given);
     options.keySet().removeAll(List.of("host", "port", "user", "password", "dbname"));
@@ -203,12 +202,11 @@ public record ServerUrl(
     var properties = new Properties();
     properties.setProperty("user", user);
     password.or(this::fromPgpass).ifPresent(text -> properties.setProperty("password", text));
-    PARAMETERS.forEach(
-        (name, parameter) -> {
-          if (!parameter.jdbcName().isEmpty() && options.containsKey(name)) {
-            properties.setProperty(parameter.jdbcName(), options.get(name));
-          }
-        });
+    PARAMETERS.forEach((name, parameter) -> {
+      if (!parameter.jdbcName().isEmpty() && options.containsKey(name)) {
+        properties.setProperty(parameter.jdbcName(), options.get(name));
+      }
+    });
     return properties;
   }
 

@@ -54,15 +54,14 @@ final class SettingCalls {
     switch (call.name()) {
       case Literal(var _, String name) ->
           Setting.ofSqlName(name)
-              .ifPresent(
-                  setting -> {
-                    if (value.isEmpty()) {
-                      replaceRead(call, "WHEN true THEN " + read(setting));
-                    } else {
-                      edits.add(new Edit(call.name().span(), literal(setting.placeholder())));
-                      write(call, value.get(), setting, runsNow);
-                    }
-                  });
+              .ifPresent(setting -> {
+                if (value.isEmpty()) {
+                  replaceRead(call, "WHEN true THEN " + read(setting));
+                } else {
+                  edits.add(new Edit(call.name().span(), literal(setting.placeholder())));
+                  write(call, value.get(), setting, runsNow);
+                }
+              });
       case Parameter name when runsNow && value.isEmpty() ->
           replaceRead(call, whenNamed(name, this::read));
       case Parameter name when runsNow -> {
@@ -106,10 +105,9 @@ final class SettingCalls {
 
   private String whenNamed(Argument name, Function<Setting, String> result) {
     return Stream.of(Setting.values())
-        .map(
-            setting ->
-                "WHEN pg_catalog.lower(%s) = %s THEN %s"
-                    .formatted(text(name), literal(setting.sqlName()), result.apply(setting)))
+        .map(setting ->
+            "WHEN pg_catalog.lower(%s) = %s THEN %s"
+                .formatted(text(name), literal(setting.sqlName()), result.apply(setting)))
         .collect(Collectors.joining(" "));
   }
 
@@ -138,19 +136,17 @@ final class SettingCalls {
               "CASE WHEN CASE %s END THEN pg_catalog.current_setting('%s', true) ELSE %s END"
                   .formatted(whenOurs, carrier, text(value))));
     }
-    preparations.add(
-        session ->
-            valueOf(call.name(), session)
-                .flatMap(Setting::ofSqlName)
-                .ifPresent(
-                    setting -> {
-                      SettingNames.checkSettableInSession(setting);
-                      String stored =
-                          valueOf(value, session)
-                              .map(text -> values.checkInSession(setting, text, session))
-                              .orElse("");
-                      SettingValues.setLocally(session, carrier, stored);
-                    }));
+    preparations.add(session ->
+        valueOf(call.name(), session)
+            .flatMap(Setting::ofSqlName)
+            .ifPresent(setting -> {
+              SettingNames.checkSettableInSession(setting);
+              String stored =
+                  valueOf(value, session)
+                      .map(text -> values.checkInSession(setting, text, session))
+                      .orElse("");
+              SettingValues.setLocally(session, carrier, stored);
+            }));
   }
 
   private static Optional<String> valueOf(Argument argument, ClientSession session) {

@@ -19,30 +19,28 @@ final class StartupOptions {
 
   static Map<String, String> rewrite(Map<String, String> fromClient) {
     var toPrimary = new LinkedHashMap<String, String>();
-    fromClient.forEach(
-        (name, value) -> {
-          Optional<Setting> setting = Setting.ofSqlName(name);
-          if (setting.isPresent()) {
-            toPrimary.put(setting.get().placeholder(), stored(setting.get(), value));
-          } else if (name.equals("options")) {
-            toPrimary.put(
-                name, OPTION.matcher(value).replaceAll(m -> Matcher.quoteReplacement(option(m))));
-          } else {
-            toPrimary.put(name, value);
-          }
-        });
+    fromClient.forEach((name, value) -> {
+      Optional<Setting> setting = Setting.ofSqlName(name);
+      if (setting.isPresent()) {
+        toPrimary.put(setting.get().placeholder(), stored(setting.get(), value));
+      } else if (name.equals("options")) {
+        toPrimary.put(
+            name, OPTION.matcher(value).replaceAll(m -> Matcher.quoteReplacement(option(m))));
+      } else {
+        toPrimary.put(name, value);
+      }
+    });
     return toPrimary;
   }
 
   private static String option(MatchResult option) {
     String value = option.group(2).replaceAll("\\\\(.)", "$1");
     return Setting.ofSqlName(option.group(1).replace('-', '_'))
-        .map(
-            setting ->
-                "-c %s=%s"
-                    .formatted(
-                        setting.placeholder(),
-                        stored(setting, value).replaceAll("[\\s\\\\]", "\\\\$0")))
+        .map(setting ->
+            "-c %s=%s"
+                .formatted(
+                    setting.placeholder(),
+                    stored(setting, value).replaceAll("[\\s\\\\]", "\\\\$0")))
         .orElse(option.group());
   }
 

@@ -70,15 +70,14 @@ final class Findings {
   static Optional<String> laggingReplica(Usage usage) {
     return usage.shares().stream()
         .max(Comparator.comparingLong(share -> share.count(Counter.REPLAY_WAIT_NANOS)))
-        .flatMap(
-            slowest -> {
-              long millis = slowest.count(Counter.REPLAY_WAIT_NANOS) / 1_000_000;
-              return when(
-                  millis >= LONG_WAIT_MILLIS,
-                  "Lagging replica: %s waited %,d ms for replay.",
-                  slowest.node(),
-                  millis);
-            });
+        .flatMap(slowest -> {
+          long millis = slowest.count(Counter.REPLAY_WAIT_NANOS) / 1_000_000;
+          return when(
+              millis >= LONG_WAIT_MILLIS,
+              "Lagging replica: %s waited %,d ms for replay.",
+              slowest.node(),
+              millis);
+        });
   }
 
   @SuppressWarnings("AnnotateFormatMethod")

@@ -97,11 +97,8 @@ final class Metrics {
       duration.record(work.elapsed());
       queuing.record(work.queued());
       Usage usage = Usage.of(work.reports());
-      BLOCK_SOURCES.forEach(
-          (counter, source) ->
-              registry
-                  .counter("px.blocks", "source", source)
-                  .increment((double) usage.total(counter)));
+      BLOCK_SOURCES.forEach((counter, source) ->
+          registry.counter("px.blocks", "source", source).increment((double) usage.total(counter)));
       registry.counter("px.motion.bytes").increment((double) usage.total(Counter.BYTES_SENT));
       registry.counter("px.spilled.bytes").increment((double) usage.total(Counter.SPILLED_BYTES));
     }
@@ -142,13 +139,12 @@ final class Metrics {
   private void perNode(String name, String description, Function<Node, Number> value) {
     MultiGauge gauge =
         MultiGauge.builder("px.node." + name).description(description).register(registry);
-    nodeGauges.add(
-        () -> {
-          var rows = new ArrayList<MultiGauge.Row<?>>();
-          for (Node node : scheduler.registry().nodes()) {
-            rows.add(MultiGauge.Row.of(Tags.of("node", node.name()), value.apply(node)));
-          }
-          gauge.register(rows, true);
-        });
+    nodeGauges.add(() -> {
+      var rows = new ArrayList<MultiGauge.Row<?>>();
+      for (Node node : scheduler.registry().nodes()) {
+        rows.add(MultiGauge.Row.of(Tags.of("node", node.name()), value.apply(node)));
+      }
+      gauge.register(rows, true);
+    });
   }
 }

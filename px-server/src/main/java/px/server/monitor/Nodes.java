@@ -50,16 +50,15 @@ record Nodes(Scheduler scheduler) {
                   column -> Map.entry(column.database(), column.relation()),
                   LinkedHashMap::new,
                   Collectors.toList()))
-          .forEach(
-              (table, columns) ->
-                  rows.add(
-                      new CacheRow(
-                          node.name(),
-                          table.getKey(),
-                          Integer.toUnsignedLong(table.getValue()),
-                          columns.size(),
-                          columns.stream().mapToLong(CachedColumn::blocks).max().orElse(0),
-                          columns.stream().mapToLong(CachedColumn::bytes).sum())));
+          .forEach((table, columns) ->
+              rows.add(
+                  new CacheRow(
+                      node.name(),
+                      table.getKey(),
+                      Integer.toUnsignedLong(table.getValue()),
+                      columns.size(),
+                      columns.stream().mapToLong(CachedColumn::blocks).max().orElse(0),
+                      columns.stream().mapToLong(CachedColumn::bytes).sum())));
     }
     return rows;
   }

@@ -176,13 +176,12 @@ public final class NodeRegistry {
         .filter(node -> isAt(node, host, port))
         .map(Node::name)
         .findFirst()
-        .orElseGet(
-            () ->
-                IntStream.iterate(server.primary() ? 1 : 2, number -> number + 1)
-                    .mapToObj(number -> "node" + number)
-                    .filter(name -> named(name).isEmpty())
-                    .findFirst()
-                    .orElseThrow());
+        .orElseGet(() ->
+            IntStream.iterate(server.primary() ? 1 : 2, number -> number + 1)
+                .mapToObj(number -> "node" + number)
+                .filter(name -> named(name).isEmpty())
+                .findFirst()
+                .orElseThrow());
   }
 
   private static boolean isAt(Node node, String host, int port) {

@@ -88,9 +88,8 @@ final class CommandRun implements ClientSession {
       client.settings().readLockTimeout(turn, set.group(1) != null);
     }
     replies.stream()
-        .filter(
-            reply ->
-                reply.type() == Reply.COMMAND_COMPLETE || reply.type() == Reply.PORTAL_SUSPENDED)
+        .filter(reply ->
+            reply.type() == Reply.COMMAND_COMPLETE || reply.type() == Reply.PORTAL_SUSPENDED)
         .forEach(turn::tell);
   }
 

@@ -100,10 +100,9 @@ final class Permission {
           access.columns().isEmpty()
               ? "pg_catalog.has_any_column_privilege(%s, 'SELECT')".formatted(subject)
               : access.columns().stream()
-                  .map(
-                      n ->
-                          "pg_catalog.has_column_privilege(%s, '%d'::pg_catalog.int2, 'SELECT')"
-                              .formatted(subject, n))
+                  .map(n ->
+                      "pg_catalog.has_column_privilege(%s, '%d'::pg_catalog.int2, 'SELECT')"
+                          .formatted(subject, n))
                   .collect(joining(" AND "));
       String name = catalog.relation(access.relation()).name();
       checks.add(

@@ -116,10 +116,9 @@ public final class PlanCache {
   Optional<Bound> find(Text text, Catalog now, Function<String, List<@Nullable String>> evaluator) {
     return Optional.ofNullable(recent.getIfPresent(text))
         .filter(bound -> bound.catalog.beganWith(now))
-        .filter(
-            bound ->
-                bound.constants.stream()
-                    .allMatch(asked -> evaluator.apply(asked.select).equals(asked.values)));
+        .filter(bound ->
+            bound.constants.stream()
+                .allMatch(asked -> evaluator.apply(asked.select).equals(asked.values)));
   }
 
   void keep(Text text, Bound bound) {

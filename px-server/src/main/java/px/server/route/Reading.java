@@ -103,11 +103,10 @@ record Reading(Statement outer, Select select, @Nullable Prepared prepared) {
     List<String> matching =
         Splitter.split(message, standardStrings).stream()
             .map(span -> span.of(message))
-            .filter(
-                sql -> {
-                  var lexer = new Lexer(sql, standardStrings);
-                  return lexer.next().isWord("prepare") && lexer.next().value().equals(name);
-                })
+            .filter(sql -> {
+              var lexer = new Lexer(sql, standardStrings);
+              return lexer.next().isWord("prepare") && lexer.next().value().equals(name);
+            })
             .toList();
     if (matching.size() != 1) {
       throw new Unsupported("one message prepared that name more than once");

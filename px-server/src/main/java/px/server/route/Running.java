@@ -83,14 +83,13 @@ final class Running implements AutoCloseable {
     if (current != null) {
       current.wake();
     }
-    session.interject(
-        _ -> {
-          if (closed.get()) {
-            return Turn.Ending.ANSWERED; // A turn has reported the error already.
-          }
-          close();
-          throw error;
-        });
+    session.interject(_ -> {
+      if (closed.get()) {
+        return Turn.Ending.ANSWERED; // A turn has reported the error already.
+      }
+      close();
+      throw error;
+    });
   }
 
   /** As {@link #close}, for an event loop. */

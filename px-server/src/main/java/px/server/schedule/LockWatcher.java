@@ -81,9 +81,8 @@ final class LockWatcher {
             Stream.of(run.request().settings().waitLockTimeout()),
             waiterTimeouts.apply(waiter.pid()).stream())
         .filter(timeout -> !timeout.isZero())
-        .anyMatch(
-            timeout ->
-                waiter.waited().compareTo(timeout) >= 0 && run.age().compareTo(timeout) >= 0);
+        .anyMatch(timeout ->
+            waiter.waited().compareTo(timeout) >= 0 && run.age().compareTo(timeout) >= 0);
   }
 
   private List<Waiter> waiters() {

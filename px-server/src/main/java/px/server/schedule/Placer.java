@@ -63,9 +63,8 @@ final class Placer {
     List<String> named = settings.nodes();
     List<NodeLoad> chosen =
         ready.stream()
-            .filter(
-                node ->
-                    named.isEmpty() ? usePrimary || !node.primary() : named.contains(node.name()))
+            .filter(node ->
+                named.isEmpty() ? usePrimary || !node.primary() : named.contains(node.name()))
             .toList();
     if (chosen.isEmpty()) {
       throw new Unsupported(

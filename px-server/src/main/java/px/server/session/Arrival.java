@@ -141,14 +141,17 @@ final class Arrival {
     do {
       frame = backend.receive();
       greeting.add(frame);
-      if (frame.type() == Reply.PARAMETER_STATUS) {
-        state.parameterStatus(frame.fields());
-      } else if (frame.type() == Reply.BACKEND_KEY) {
-        state.setPid(frame.fields().int32());
-        key = frame.body();
-      } else if (frame.type() == Reply.ERROR) {
-        client.send(greeting);
-        throw new Disconnected();
+      switch (frame.type()) {
+        case Reply.PARAMETER_STATUS -> state.parameterStatus(frame.fields());
+        case Reply.BACKEND_KEY -> {
+          state.setPid(frame.fields().int32());
+          key = frame.body();
+        }
+        case Reply.ERROR -> {
+          client.send(greeting);
+          throw new Disconnected();
+        }
+        default -> {}
       }
     } while (frame.type() != Reply.READY);
     return key;

@@ -86,32 +86,30 @@ final class Session implements SessionHandle {
 
   @Override
   public void interject(Turn.Task task) {
-    onLoop(
-        () -> {
-          interjections.add(task);
-          readRequests();
-        });
+    onLoop(() -> {
+      interjections.add(task);
+      readRequests();
+    });
   }
 
   /** Begins to relay. Any thread may call this. */
   void start() {
-    onLoop(
-        () -> {
-          client.inbound().passTo(backend::write);
-          backend.inbound().passTo(client::write);
-          client.listen(new Side(this::readRequests, this::onClientClosed));
-          backend.listen(new Side(this::readReplies, this::close));
-          if (!opaque) {
-            interjections.add(interceptor.onLogin());
-          }
-          readReplies();
-          readRequests();
-          if (!backend.channel().isActive()) {
-            close();
-          } else if (!client.channel().isActive()) {
-            onClientClosed();
-          }
-        });
+    onLoop(() -> {
+      client.inbound().passTo(backend::write);
+      backend.inbound().passTo(client::write);
+      client.listen(new Side(this::readRequests, this::onClientClosed));
+      backend.listen(new Side(this::readReplies, this::close));
+      if (!opaque) {
+        interjections.add(interceptor.onLogin());
+      }
+      readReplies();
+      readRequests();
+      if (!backend.channel().isActive()) {
+        close();
+      } else if (!client.channel().isActive()) {
+        onClientClosed();
+      }
+    });
   }
 
   /**
@@ -120,43 +118,35 @@ final class Session implements SessionHandle {
    */
   CompletableFuture<?> cancel(Supplier<CompletableFuture<?>> forward) {
     var done = new CompletableFuture<Boolean>();
-    onLoop(
-        () -> {
-          boolean backendBusy =
-              turn != null ? turn.awaitingBackend() : opaque || !pipeline.isEmpty();
-          CompletableFuture<?> forwarded =
-              backendBusy ? forward.get() : CompletableFuture.completedFuture(true);
-          if (turn != null) {
-            turn.cancel(forwarded);
-          }
-          cancelsInFlight++;
-          var _ =
-              forwarded.thenRun(
-                  () ->
-                      onLoop(
-                          () -> {
-                            cancelsInFlight--;
-                            done.complete(true);
-                            readRequests();
-                          }));
-        });
+    onLoop(() -> {
+      boolean backendBusy = turn != null ? turn.awaitingBackend() : opaque || !pipeline.isEmpty();
+      CompletableFuture<?> forwarded =
+          backendBusy ? forward.get() : CompletableFuture.completedFuture(true);
+      if (turn != null) {
+        turn.cancel(forwarded);
+      }
+      cancelsInFlight++;
+      var _ =
+          forwarded.thenRun(() ->
+              onLoop(() -> {
+                cancelsInFlight--;
+                done.complete(true);
+                readRequests();
+              }));
+    });
     return done;
   }
 
   /** Ends the session, from any thread; unless {@code now}, only if it is between transactions. */
   void shutDown(boolean now) {
-    onLoop(
-        () -> {
-          if (now
-              || (turn == null
-                  && pipeline.isEmpty()
-                  && state.status() == SessionState.Status.IDLE)) {
-            fail(
-                new SqlError(
-                    SqlState.ADMIN_SHUTDOWN,
-                    "terminating connection due to administrator command"));
-          }
-        });
+    onLoop(() -> {
+      if (now
+          || (turn == null && pipeline.isEmpty() && state.status() == SessionState.Status.IDLE)) {
+        fail(
+            new SqlError(
+                SqlState.ADMIN_SHUTDOWN, "terminating connection due to administrator command"));
+      }
+    });
   }
 
   private void readRequests() {

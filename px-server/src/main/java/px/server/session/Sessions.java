@@ -47,12 +47,11 @@ final class Sessions {
    * Returns when the request has taken effect. A wrong key is ignored, as PostgreSQL ignores it.
    */
   void cancel(Startup.Cancel request, EventLoop loop) {
-    open.forEach(
-        (session, backend) -> {
-          if (MessageDigest.isEqual(backend.key(), request.key())) {
-            session.cancel(() -> forward(request, backend.server(), loop)).join();
-          }
-        });
+    open.forEach((session, backend) -> {
+      if (MessageDigest.isEqual(backend.key(), request.key())) {
+        session.cancel(() -> forward(request, backend.server(), loop)).join();
+      }
+    });
   }
 
   /** The primary closes the connection once it has signalled the backend. */

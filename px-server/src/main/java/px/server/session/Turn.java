@@ -188,12 +188,11 @@ public final class Turn {
     backend
         .channel()
         .eventLoop()
-        .execute(
-            () -> {
-              earlier.forEach(client::write);
-              backend.setReading(true);
-              backend.send(requests);
-            });
+        .execute(() -> {
+          earlier.forEach(client::write);
+          backend.setReading(true);
+          backend.send(requests);
+        });
   }
 
   private Frame nextReply() {
@@ -344,12 +343,11 @@ public final class Turn {
   /** The ParameterStatus messages that the client is owed. */
   Messages changedStatus() {
     var messages = new Messages();
-    heldStatus.forEach(
-        (name, status) -> {
-          if (!state.reported(name).equals(reportedBefore.get(name))) {
-            messages.add(status);
-          }
-        });
+    heldStatus.forEach((name, status) -> {
+      if (!state.reported(name).equals(reportedBefore.get(name))) {
+        messages.add(status);
+      }
+    });
     return messages;
   }
 

@@ -91,18 +91,17 @@ public final class Peer extends ChannelInboundHandlerAdapter {
   public void close() {
     channel
         .eventLoop()
-        .execute(
-            () -> {
-              if (closing) {
-                return;
-              }
-              closing = true;
-              inbound.release();
-              setReading(true);
-              Future<?> linger = closeAfter(LINGER);
-              channel.closeFuture().addListener(_ -> linger.cancel(false));
-              channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
-            });
+        .execute(() -> {
+          if (closing) {
+            return;
+          }
+          closing = true;
+          inbound.release();
+          setReading(true);
+          Future<?> linger = closeAfter(LINGER);
+          channel.closeFuture().addListener(_ -> linger.cancel(false));
+          channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        });
   }
 
   /** Drops the connection unless the returned timer is cancelled in time. */
@@ -115,33 +114,31 @@ public final class Peer extends ChannelInboundHandlerAdapter {
 
   /** Waits for the next frame of the login. */
   public Frame receive() {
-    return await(
-        () -> {
-          if (inbound.hasHeader() && inbound.bodyLength() > MAX_LOGIN_FRAME) {
-            throw new ProtocolViolation("invalid message length");
-          }
-          return inbound.hasHeader() && inbound.hasBody() ? inbound.take() : null;
-        });
+    return await(() -> {
+      if (inbound.hasHeader() && inbound.bodyLength() > MAX_LOGIN_FRAME) {
+        throw new ProtocolViolation("invalid message length");
+      }
+      return inbound.hasHeader() && inbound.hasBody() ? inbound.take() : null;
+    });
   }
 
   /** Waits for a packet of the startup phase. */
   public Startup receiveStartup() {
     return Startup.read(
-        await(
-            () -> {
-              if (inbound.available() < Integer.BYTES) {
-                return null;
-              }
-              int length = inbound.peek().int32();
-              if (length < 2 * Integer.BYTES || length > Startup.MAX_LENGTH) {
-                throw new ProtocolViolation("invalid length of startup packet");
-              }
-              if (inbound.available() < length) {
-                return null;
-              }
-              inbound.takeBytes(Integer.BYTES);
-              return new Frame((byte) 0, inbound.takeBytes(length - Integer.BYTES));
-            }));
+        await(() -> {
+          if (inbound.available() < Integer.BYTES) {
+            return null;
+          }
+          int length = inbound.peek().int32();
+          if (length < 2 * Integer.BYTES || length > Startup.MAX_LENGTH) {
+            throw new ProtocolViolation("invalid length of startup packet");
+          }
+          if (inbound.available() < length) {
+            return null;
+          }
+          inbound.takeBytes(Integer.BYTES);
+          return new Frame((byte) 0, inbound.takeBytes(length - Integer.BYTES));
+        }));
   }
 
   /** Waits for the next byte, and leaves it there. */
@@ -180,11 +177,10 @@ public final class Peer extends ChannelInboundHandlerAdapter {
   }
 
   private void handshake(SslHandler tls, Runnable start) {
-    await(
-        () -> {
-          start.run();
-          return tls;
-        });
+    await(() -> {
+      start.run();
+      return tls;
+    });
     if (!tls.handshakeFuture().awaitUninterruptibly().isSuccess()) {
       throw new ProtocolViolation(
           "SSL handshake failed: " + tls.handshakeFuture().cause().getMessage());
@@ -196,11 +192,10 @@ public final class Peer extends ChannelInboundHandlerAdapter {
     var result = new CompletableFuture<T>();
     channel
         .eventLoop()
-        .execute(
-            () -> {
-              waiter = () -> attempt(attempt, result);
-              waiter.run();
-            });
+        .execute(() -> {
+          waiter = () -> attempt(attempt, result);
+          waiter.run();
+        });
     try {
       return result.join();
     } catch (CompletionException e) {

@@ -69,12 +69,11 @@ public final class Report {
 
   private static Frame write(byte type, Map<Character, @Nullable String> fields, Charset charset) {
     ByteBuf body = Unpooled.buffer();
-    fields.forEach(
-        (tag, text) -> {
-          if (text != null) {
-            ByteBufs.writeCString(body.writeByte(tag), text.replace('\0', ' '), charset);
-          }
-        });
+    fields.forEach((tag, text) -> {
+      if (text != null) {
+        ByteBufs.writeCString(body.writeByte(tag), text.replace('\0', ' '), charset);
+      }
+    });
     return new Frame(type, ByteBufUtil.getBytes(body.writeByte(0)));
   }
 }

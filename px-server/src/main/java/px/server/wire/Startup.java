@@ -60,16 +60,14 @@ public sealed interface Startup {
 
     public Messages write() {
       return new Messages()
-          .untyped(
-              body -> {
-                body.writeInt(version);
-                parameters.forEach(
-                    (name, value) -> {
-                      ByteBufs.writeCString(body, name, UTF_8);
-                      ByteBufs.writeCString(body, value, UTF_8);
-                    });
-                body.writeByte(0);
-              });
+          .untyped(body -> {
+            body.writeInt(version);
+            parameters.forEach((name, value) -> {
+              ByteBufs.writeCString(body, name, UTF_8);
+              ByteBufs.writeCString(body, value, UTF_8);
+            });
+            body.writeByte(0);
+          });
     }
 
     private static Login read(int version, Fields fields) {

@@ -143,31 +143,28 @@ public final class QueryTask implements AutoCloseable {
 
   private void run(
       Supplier<List<Link>> workers, Runnable onReady, Consumer<@Nullable Failure> onEnd) {
-    guard(
-        () -> {
-          var motions = new Motions(start.plan(), site, exchange, coordinator, workers.get());
-          Duration replayWait = Duration.ofMillis(start.maxReplayWaitMillis());
-          try (Memory memory = engine.newAccount(memoryLimit);
-              SnapshotReader reader = engine.readers().open(start.snapshot(), replayWait);
-              QueryStorage storage =
-                  engine
-                      .storage()
-                      .open(reader, start.useCache(), start.plan().settings(), memory)) {
-            var services = new Execution.Services(storage, granules, storage.replica(), motions);
-            var running = new Execution(start.plan(), services, memory);
-            execution = running;
-            running.onFailure(failure::complete);
-            onFailure(cause -> interrupt(running, storage, reader, cause));
-            storage.prepare(running, Slice.operators(slices));
-            onReady.run();
-            runSlices(running, storage, motions);
-            countReplayWait(running, reader);
-            if (standsBy()) {
-              // The other node may be on this host, so filling the cache waits for the query's end.
-              var _ = failure.join();
-            }
-          }
-        });
+    guard(() -> {
+      var motions = new Motions(start.plan(), site, exchange, coordinator, workers.get());
+      Duration replayWait = Duration.ofMillis(start.maxReplayWaitMillis());
+      try (Memory memory = engine.newAccount(memoryLimit);
+          SnapshotReader reader = engine.readers().open(start.snapshot(), replayWait);
+          QueryStorage storage =
+              engine.storage().open(reader, start.useCache(), start.plan().settings(), memory)) {
+        var services = new Execution.Services(storage, granules, storage.replica(), motions);
+        var running = new Execution(start.plan(), services, memory);
+        execution = running;
+        running.onFailure(failure::complete);
+        onFailure(cause -> interrupt(running, storage, reader, cause));
+        storage.prepare(running, Slice.operators(slices));
+        onReady.run();
+        runSlices(running, storage, motions);
+        countReplayWait(running, reader);
+        if (standsBy()) {
+          // The other node may be on this host, so filling the cache waits for the query's end.
+          var _ = failure.join();
+        }
+      }
+    });
     RuntimeException cause = failure.getNow(stopped);
     if (Failure.isUnexpected(cause)) {
       LOG.error("a query failed", cause);
@@ -244,9 +241,8 @@ public final class QueryTask implements AutoCloseable {
     }
     List<CompletableFuture<Link>> links =
         start.peers().stream()
-            .map(
-                peer ->
-                    endpoint.link(peer.process(), new InetSocketAddress(peer.host(), peer.port())))
+            .map(peer ->
+                endpoint.link(peer.process(), new InetSocketAddress(peer.host(), peer.port())))
             .toList();
     return links.stream().map(this::await).toList();
   }

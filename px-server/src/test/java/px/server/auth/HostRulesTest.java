@@ -72,9 +72,8 @@ class HostRulesTest {
   @Test
   void allDoesNotCoverPhysicalReplication() {
     var login = new Login(0, Map.of("user", "ann", "replication", "true"));
-    assertThatThrownBy(
-            () ->
-                HostRules.parse("", FILE).admit(login, InetAddresses.forString("127.0.0.1"), false))
+    assertThatThrownBy(() ->
+            HostRules.parse("", FILE).admit(login, InetAddresses.forString("127.0.0.1"), false))
         .hasMessageContaining("no entry");
   }
 

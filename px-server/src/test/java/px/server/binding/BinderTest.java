@@ -79,13 +79,12 @@ class BinderTest {
 
   private List<String> accesses(String sql) {
     return bind(sql).accesses().stream()
-        .map(
-            access ->
-                "%s %s as %s"
-                    .formatted(
-                        catalog.relation(access.relation()).name(),
-                        access.columns(),
-                        ROLES.get(access.role())))
+        .map(access ->
+            "%s %s as %s"
+                .formatted(
+                    catalog.relation(access.relation()).name(),
+                    access.columns(),
+                    ROLES.get(access.role())))
         .toList();
   }
 
@@ -151,11 +150,10 @@ class BinderTest {
     """
         .lines()
         .map(line -> line.split("\\| ", -1))
-        .forEach(
-            parts ->
-                assertThatThrownBy(() -> bind(parts[0]), parts[0])
-                    .isInstanceOf(Unsupported.class)
-                    .hasMessageContaining(parts[1]));
+        .forEach(parts ->
+            assertThatThrownBy(() -> bind(parts[0]), parts[0])
+                .isInstanceOf(Unsupported.class)
+                .hasMessageContaining(parts[1]));
   }
 
   @Test

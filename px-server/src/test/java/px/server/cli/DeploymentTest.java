@@ -224,14 +224,13 @@ class DeploymentTest {
   private Process start(int host, String name, String ready, List<String> words) {
     Path log = folder.resolve(name + ".log");
     ProcessBuilder command = hosts.on(host, new ProcessBuilder(words)).directory(folder.toFile());
-    return Unchecked.get(
-        () -> {
-          Process process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-          started.add(process);
-          Await.until(name, () -> !process.isAlive() || Files.readString(log).contains(ready));
-          assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
-          return process;
-        });
+    return Unchecked.get(() -> {
+      Process process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+      started.add(process);
+      Await.until(name, () -> !process.isAlive() || Files.readString(log).contains(ready));
+      assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
+      return process;
+    });
   }
 
   private void asNobody(int host, String... words) throws IOException, InterruptedException {

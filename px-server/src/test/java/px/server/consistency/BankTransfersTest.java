@@ -42,14 +42,13 @@ class BankTransfersTest {
       Sql.execute(px, Sql.FORCE_PX);
       Sql.execute(px, "SELECT polar_px_prewarm('accounts')");
       Future<?> writer =
-          threads.submit(
-              () -> {
-                for (Random random = new Random(1); !done.get(); transfers.incrementAndGet()) {
-                  Sql.execute(primary, Bank.transfer(random));
-                  turns.acquire();
-                }
-                return null;
-              });
+          threads.submit(() -> {
+            for (Random random = new Random(1); !done.get(); transfers.incrementAndGet()) {
+              Sql.execute(primary, Bank.transfer(random));
+              turns.acquire();
+            }
+            return null;
+          });
       try {
         for (int i = 0; i < 1000; i++) {
           turns.release(3);

@@ -97,10 +97,8 @@ final class CheckedReader {
     try (Statement statement = Sql.statement(px)) {
       List<String> rows = sorted(Sql.lines(statement.executeQuery("/*+ PX() */ " + sql)));
       List<String> reasons = Sql.infos(statement);
-      reasons.forEach(
-          reason ->
-              tally.fallbacks.merge(
-                  reason.replaceAll("\\b\\d{1,4}\\b|\\d{6,}", "N"), 1, Integer::sum));
+      reasons.forEach(reason ->
+          tally.fallbacks.merge(reason.replaceAll("\\b\\d{1,4}\\b|\\d{6,}", "N"), 1, Integer::sum));
       tally.asPx.addAndGet(reasons.isEmpty() ? 1 : 0);
       return rows;
     }

@@ -410,13 +410,12 @@ class SnapshotProtocolTest {
     try (HeldSnapshot held = protocol.take("t")) {
       SnapshotReader reader = protocol.open(held);
       CompletableFuture<Void> statement =
-          Protocol.inBackground(
-              () -> {
-                try (Lease lease = reader.primary()) {
-                  assertThatThrownBy(() -> Sql.execute(lease.connection(), "SELECT pg_sleep(600)"))
-                      .isInstanceOf(SQLException.class);
-                }
-              });
+          Protocol.inBackground(() -> {
+            try (Lease lease = reader.primary()) {
+              assertThatThrownBy(() -> Sql.execute(lease.connection(), "SELECT pg_sleep(600)"))
+                  .isInstanceOf(SQLException.class);
+            }
+          });
       Await.until("the statement to start", () -> !Sql.rows(writer, sleeping).isEmpty());
       reader.close();
       statement.get();

@@ -229,11 +229,10 @@ class StressTest {
         hung.size(),
         tally.asPx.get(),
         100 * tally.blocks.cachedShare());
-    faults.forEach(
-        (kind, recovery) ->
-            System.out.printf(
-                "%6d faults: %s, PX again after %.0f ms on average and %d ms at most%n",
-                recovery.getCount(), kind, recovery.getAverage(), recovery.getMax()));
+    faults.forEach((kind, recovery) ->
+        System.out.printf(
+            "%6d faults: %s, PX again after %.0f ms on average and %d ms at most%n",
+            recovery.getCount(), kind, recovery.getAverage(), recovery.getMax()));
     new TreeMap<>(tally.fallbacks)
         .forEach((reason, count) -> System.out.printf("%6d fallbacks: %s%n", count, reason));
     new TreeMap<>(errors)

@@ -135,9 +135,8 @@ public final class Differential implements AutoCloseable {
     }
     wholeQueries += ranAsPx && Sql.isWholeQuery(plan) ? 1 : 0;
     var differences = new ArrayList<String>();
-    setupsByComplaint.forEach(
-        (complaint, setups) ->
-            differences.add((setups.size() == throughPx.size() ? "" : setups + "\n") + complaint));
+    setupsByComplaint.forEach((complaint, setups) ->
+        differences.add((setups.size() == throughPx.size() ? "" : setups + "\n") + complaint));
     return new Outcome(differences, ranAsPx, ranAsPx && isInEngine(plan));
   }
 

@@ -213,10 +213,8 @@ class SpillTest {
 
   private static long openSpillFiles() {
     return IntStream.of(2, 3)
-        .mapToObj(
-            node ->
-                Unchecked.get(
-                    () -> cluster.local().processes().worker(node).process().orElseThrow()))
+        .mapToObj(node ->
+            Unchecked.get(() -> cluster.local().processes().worker(node).process().orElseThrow()))
         .map(worker -> new ProcessBuilder("ls", "-l", "/proc/" + worker.pid() + "/fd"))
         .flatMap(list -> TestCluster.run(list, "").output().lines())
         .filter(line -> line.contains(".spill"))

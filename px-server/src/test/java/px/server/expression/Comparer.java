@@ -245,9 +245,8 @@ final class Comparer {
 
     private Vector build(int channel, List<Integer> rows) {
       var builder = new VectorBuilder(layout.get(channel).type().kind());
-      rows.forEach(
-          row ->
-              Constants.append(layout.get(channel).type(), columns.get(channel).get(row), builder));
+      rows.forEach(row ->
+          Constants.append(layout.get(channel).type(), columns.get(channel).get(row), builder));
       return builder.vector();
     }
   }

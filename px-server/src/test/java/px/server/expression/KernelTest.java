@@ -121,10 +121,9 @@ class KernelTest {
     List<Function> zoned =
         functions().stream()
             .filter(f -> f.routine().stable())
-            .filter(
-                f ->
-                    Stream.concat(f.arguments().stream(), Stream.of(f.result()))
-                        .anyMatch(type -> type.kind() == Kind.TIMESTAMPTZ))
+            .filter(f ->
+                Stream.concat(f.arguments().stream(), Stream.of(f.result()))
+                    .anyMatch(type -> type.kind() == Kind.TIMESTAMPTZ))
             .toList();
     oracle.execute("SET TimeZone = '" + zone + "'");
     assertThat(compareAll(zoned)).contains("timestamptz_pl_interval", "timestamptz_trunc");

@@ -36,10 +36,8 @@ final class Oracle implements Replica, AutoCloseable {
   Oracle() {
     TestCluster cluster = TestCluster.servers();
     connection =
-        Unchecked.get(
-            () ->
-                TestCluster.connect(
-                    cluster.primary("postgres"), Map.of("binaryTransfer", "false")));
+        Unchecked.get(() ->
+            TestCluster.connect(cluster.primary("postgres"), Map.of("binaryTransfer", "false")));
     execute("SET TimeZone = UTC");
   }
 

@@ -256,24 +256,20 @@ class OutputTest {
   private List<byte[]> copy(Type type, List<@Nullable String> values, String options) {
     String array =
         values.stream()
-            .map(
-                v ->
-                    v == null ? "NULL" : "\"" + v.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+            .map(v ->
+                v == null ? "NULL" : "\"" + v.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
             .collect(Collectors.joining(",", "$v${", "}$v$"));
     String sql =
         "COPY (SELECT t::%s AS v FROM unnest(%s::text[]) t) TO STDOUT %s"
             .formatted(type.sqlName(), array, options);
-    return Unchecked.get(
-        () -> {
-          CopyOut copy = oracle.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
-          List<byte[]> messages = new ArrayList<>();
-          for (byte[] message = copy.readFromCopy();
-              message != null;
-              message = copy.readFromCopy()) {
-            messages.add(message);
-          }
-          return messages;
-        });
+    return Unchecked.get(() -> {
+      CopyOut copy = oracle.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
+      List<byte[]> messages = new ArrayList<>();
+      for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy()) {
+        messages.add(message);
+      }
+      return messages;
+    });
   }
 
   /** The bodies of the engine's messages. */

@@ -136,14 +136,13 @@ class ExplainTest {
 
   private static List<Long> rowsByNode(JsonNode operator) {
     return List.of("node2", "node3").stream()
-        .map(
-            node ->
-                operator
-                    .get("Workers")
-                    .valueStream()
-                    .filter(worker -> worker.get("Node").asString().equals(node))
-                    .mapToLong(worker -> worker.get("Actual Rows").asLong())
-                    .sum())
+        .map(node ->
+            operator
+                .get("Workers")
+                .valueStream()
+                .filter(worker -> worker.get("Node").asString().equals(node))
+                .mapToLong(worker -> worker.get("Actual Rows").asLong())
+                .sum())
         .toList();
   }
 }

@@ -233,17 +233,16 @@ class FaultsTest {
   void aReplicaJoinsAndLeavesUnderLoadAndNoQueryFails() throws Exception {
     var done = new AtomicBoolean();
     var load =
-        new FutureTask<>(
-            () -> {
-              List<String> nodes = new ArrayList<>();
-              try (Connection connection = ledger.connect(NO_CACHE)) {
-                while (!done.get()) {
-                  nodes.add(Ledger.nodesOfTotal(connection));
-                  Thread.sleep(20);
-                }
-              }
-              return nodes;
-            });
+        new FutureTask<>(() -> {
+          List<String> nodes = new ArrayList<>();
+          try (Connection connection = ledger.connect(NO_CACHE)) {
+            while (!done.get()) {
+              nodes.add(Ledger.nodesOfTotal(connection));
+              Thread.sleep(20);
+            }
+          }
+          return nodes;
+        });
     Thread.startVirtualThread(load);
     try {
       String added = local.addReplica();

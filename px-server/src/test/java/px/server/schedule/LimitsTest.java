@@ -101,16 +101,15 @@ class LimitsTest {
       AUTO, "polar_px_max_workers_number = 2", "polar_px_max_queuing_time = '1min'"
     };
     for (Future<?> client :
-        clients(
-            _ ->
-                () -> {
-                  try (Connection connection = ledger.connect(settings);
-                      Statement statement = Sql.statement(connection)) {
-                    assertThat(Sql.lines(statement.executeQuery(Ledger.TOTAL)))
-                        .containsExactly(Ledger.RIGHT_TOTAL);
-                    fallbacks.addAll(Sql.infos(statement));
-                  }
-                })) {
+        clients(_ ->
+            () -> {
+              try (Connection connection = ledger.connect(settings);
+                  Statement statement = Sql.statement(connection)) {
+                assertThat(Sql.lines(statement.executeQuery(Ledger.TOTAL)))
+                    .containsExactly(Ledger.RIGHT_TOTAL);
+                fallbacks.addAll(Sql.infos(statement));
+              }
+            })) {
       client.get();
     }
     // On a busy machine, fifty new service connections may not all open in time.
@@ -198,14 +197,12 @@ class LimitsTest {
     List<Future<?>> futures = new ArrayList<>();
     IntStream.range(0, CLIENTS)
         .mapToObj(client)
-        .forEach(
-            each ->
-                futures.add(
-                    threads.submit(
-                        () -> {
-                          each.run();
-                          return null;
-                        })));
+        .forEach(each ->
+            futures.add(
+                threads.submit(() -> {
+                  each.run();
+                  return null;
+                })));
     return futures;
   }
 
@@ -235,13 +232,12 @@ class LimitsTest {
   private void cancelSoon(Connection connection, int millis) throws Exception {
     try (Statement statement = Sql.statement(connection)) {
       Future<?> canceler =
-          threads.submit(
-              () -> {
-                while (true) {
-                  TimeUnit.MILLISECONDS.sleep(50 + millis);
-                  connection.unwrap(PGConnection.class).cancelQuery();
-                }
-              });
+          threads.submit(() -> {
+            while (true) {
+              TimeUnit.MILLISECONDS.sleep(50 + millis);
+              connection.unwrap(PGConnection.class).cancelQuery();
+            }
+          });
       try {
         statement.execute(Ledger.GRIND);
       } finally {

@@ -225,12 +225,11 @@ final class LoneNode implements AutoCloseable {
     private List<String> lines(Batch batch) {
       List<Column> columns = plan.outputs();
       return IntStream.range(0, batch.size())
-          .mapToObj(
-              row ->
-                  IntStream.range(0, columns.size())
-                      .mapToObj(c -> Vectors.text(columns.get(c).type(), batch.vector(c), row))
-                      .map(text -> Objects.toString(text, ""))
-                      .collect(joining("|")))
+          .mapToObj(row ->
+              IntStream.range(0, columns.size())
+                  .mapToObj(c -> Vectors.text(columns.get(c).type(), batch.vector(c), row))
+                  .map(text -> Objects.toString(text, ""))
+                  .collect(joining("|")))
           .toList();
     }
 

@@ -347,24 +347,21 @@ class ScanTest {
 
   /** Makes the scan compute these columns' values instead of reading them. */
   private static Function<Plan, Plan> computing(Map<String, String> expressions) {
-    return LoneNode.eachScan(
-        s ->
-            new Plan.Scan(
-                s.table(),
-                s.name(),
-                s.alias(),
-                s.leaves(),
-                s.fields().stream()
-                    .map(
-                        field ->
-                            expressions.containsKey(field.source())
-                                ? new Plan.Field(
-                                    field.column(), expressions.get(field.source()), true)
-                                : field)
-                    .toList(),
-                s.filter(),
-                s.outputs(),
-                false));
+    return LoneNode.eachScan(s ->
+        new Plan.Scan(
+            s.table(),
+            s.name(),
+            s.alias(),
+            s.leaves(),
+            s.fields().stream()
+                .map(field ->
+                    expressions.containsKey(field.source())
+                        ? new Plan.Field(field.column(), expressions.get(field.source()), true)
+                        : field)
+                .toList(),
+            s.filter(),
+            s.outputs(),
+            false));
   }
 
   @Test
@@ -409,18 +406,17 @@ class ScanTest {
   }
 
   private Function<Plan, Plan> onReplica(boolean warms) {
-    return LoneNode.eachScan(
-        scan -> {
-          Plan.ReplicaSql q = PlanSql.driven(scan, node.catalog(), scan, scan.leaves().getFirst());
-          return new Plan.ReplicaSql(
-              q.fragments(),
-              q.driver(),
-              q.driverAlias(),
-              q.wholeTables(),
-              q.outputs(),
-              warms ? List.of(scan) : List.of(),
-              q.parallel());
-        });
+    return LoneNode.eachScan(scan -> {
+      Plan.ReplicaSql q = PlanSql.driven(scan, node.catalog(), scan, scan.leaves().getFirst());
+      return new Plan.ReplicaSql(
+          q.fragments(),
+          q.driver(),
+          q.driverAlias(),
+          q.wholeTables(),
+          q.outputs(),
+          warms ? List.of(scan) : List.of(),
+          q.parallel());
+    });
   }
 
   @Test

@@ -213,16 +213,15 @@ public final class TestCluster implements AutoCloseable {
 
   /** Waits until every streaming replica has replayed what the primary has written. */
   public void awaitReplay() {
-    Unchecked.run(
-        () -> {
-          try (Connection primary = connectPrimary("postgres")) {
-            String behind =
-                "SELECT count(*) FROM pg_stat_replication WHERE usename = 'replicator'"
-                    + " AND replay_lsn < '%s'"
-                        .formatted(Sql.value(primary, "SELECT pg_current_wal_flush_lsn()"));
-            Await.until("the replicas to catch up", () -> "0".equals(Sql.value(primary, behind)));
-          }
-        });
+    Unchecked.run(() -> {
+      try (Connection primary = connectPrimary("postgres")) {
+        String behind =
+            "SELECT count(*) FROM pg_stat_replication WHERE usename = 'replicator'"
+                + " AND replay_lsn < '%s'"
+                    .formatted(Sql.value(primary, "SELECT pg_current_wal_flush_lsn()"));
+        Await.until("the replicas to catch up", () -> "0".equals(Sql.value(primary, behind)));
+      }
+    });
   }
 
   /** Runs a psql script, and throws with psql's output at its first error. */
@@ -253,26 +252,25 @@ public final class TestCluster implements AutoCloseable {
 
   /** Runs a program to its end. A hang becomes an error after two minutes. */
   public static Ended run(ProcessBuilder command, String input) {
-    return Unchecked.get(
-        () -> {
-          Path stdin = Files.writeString(Files.createTempFile("px-input", ""), input);
-          Path stdout = Files.createTempFile("px-output", "");
-          try {
-            command.redirectErrorStream(true).redirectInput(stdin.toFile());
-            Process process = command.redirectOutput(stdout.toFile()).start();
-            boolean ended = process.waitFor(Duration.ofMinutes(2));
-            String output = new String(Files.readAllBytes(stdout), UTF_8);
-            if (!ended) {
-              process.descendants().forEach(ProcessHandle::destroyForcibly);
-              process.destroyForcibly();
-              throw new AssertionError(command.command() + " hangs after printing:\n" + output);
-            }
-            return new Ended(process.exitValue(), output);
-          } finally {
-            Files.delete(stdin);
-            Files.delete(stdout);
-          }
-        });
+    return Unchecked.get(() -> {
+      Path stdin = Files.writeString(Files.createTempFile("px-input", ""), input);
+      Path stdout = Files.createTempFile("px-output", "");
+      try {
+        command.redirectErrorStream(true).redirectInput(stdin.toFile());
+        Process process = command.redirectOutput(stdout.toFile()).start();
+        boolean ended = process.waitFor(Duration.ofMinutes(2));
+        String output = new String(Files.readAllBytes(stdout), UTF_8);
+        if (!ended) {
+          process.descendants().forEach(ProcessHandle::destroyForcibly);
+          process.destroyForcibly();
+          throw new AssertionError(command.command() + " hangs after printing:\n" + output);
+        }
+        return new Ended(process.exitValue(), output);
+      } finally {
+        Files.delete(stdin);
+        Files.delete(stdout);
+      }
+    });
   }
 
   /** Stops and deletes a cluster made by {@link #own}. Its logs go to target/cluster-logs. */

@@ -11,15 +11,14 @@ public final class Tpch {
   /** The name of the cluster's TPC-H database, which the first call loads. Only read it. */
   public static synchronized String database(TestCluster cluster) {
     String name = cluster.database("tpch", "");
-    Unchecked.run(
-        () -> {
-          try (Connection primary = cluster.connectPrimary(name)) {
-            if (Sql.value(primary, "SELECT to_regclass('lineitem') IS NULL").equals("t")) {
-              TpchData.load(primary, TpchData.MIN_SCALE, (_, _) -> {});
-              cluster.awaitReplay();
-            }
-          }
-        });
+    Unchecked.run(() -> {
+      try (Connection primary = cluster.connectPrimary(name)) {
+        if (Sql.value(primary, "SELECT to_regclass('lineitem') IS NULL").equals("t")) {
+          TpchData.load(primary, TpchData.MIN_SCALE, (_, _) -> {});
+          cluster.awaitReplay();
+        }
+      }
+    });
     return name;
   }
 

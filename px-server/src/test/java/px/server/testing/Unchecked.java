@@ -22,10 +22,9 @@ public final class Unchecked {
   }
 
   public static void run(Action code) {
-    get(
-        () -> {
-          code.run();
-          return true;
-        });
+    get(() -> {
+      code.run();
+      return true;
+    });
   }
 }

@@ -106,13 +106,12 @@ class CodecTest {
     byte[] bind =
         damage(bodyOf(new Messages().bind("p", "s", arguments, List.of())).rest(), random);
     Throwable fromBind =
-        catchThrowable(
-            () -> {
-              Fields fields = new Frame(Request.BIND, bind).fields();
-              fields.name();
-              fields.name();
-              Arguments.read(fields);
-            });
+        catchThrowable(() -> {
+          Fields fields = new Frame(Request.BIND, bind).fields();
+          fields.name();
+          fields.name();
+          Arguments.read(fields);
+        });
     assertThat(fromBind == null || fromBind instanceof ProtocolViolation)
         .as("%s", fromBind)
         .isTrue();

@@ -113,14 +113,13 @@ public final class Sort implements Producer {
 
   private void prune() {
     var last = new RowBuffer(kinds);
-    sendSorted(
-        batch -> {
-          buffer.append(batch);
-          if (buffer.size() == plan.limit()) {
-            last.appendRow(batch, batch.size() - 1);
-          }
-          return true;
-        });
+    sendSorted(batch -> {
+      buffer.append(batch);
+      if (buffer.size() == plan.limit()) {
+        last.appendRow(batch, batch.size() - 1);
+      }
+      return true;
+    });
     if (last.size() > 0 && nativeKeys > 0) {
       lastKept = last.take();
     }

@@ -51,11 +51,10 @@ final class BuiltIns {
       case FIRST_VALUE -> valuesAt(row -> nthOfFrame(frames, row, 1));
       case LAST_VALUE -> valuesAt(row -> lastOfFrame(frames, row));
       case NTH_VALUE ->
-          valuesAt(
-              row ->
-                  arguments.get(1).isNull(row)
-                      ? NO_ROW
-                      : nthOfFrame(frames, row, arguments.get(1).words()[row]));
+          valuesAt(row ->
+              arguments.get(1).isNull(row)
+                  ? NO_ROW
+                  : nthOfFrame(frames, row, arguments.get(1).words()[row]));
     };
   }
 

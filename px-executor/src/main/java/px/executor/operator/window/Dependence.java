@@ -102,14 +102,13 @@ enum Dependence {
       Column column, Plan.Window plan, Partitions.Part rows) {
     int channel = Channels.of(column, plan.input().outputs());
     var statistics = new LongSummaryStatistics();
-    rows.sendTo(
-        batch -> {
-          Vector values = batch.vector(channel);
-          for (int row = 0; row < batch.size(); row++) {
-            statistics.accept(values.isNull(row) ? 0 : values.words()[row]);
-          }
-          return true;
-        });
+    rows.sendTo(batch -> {
+      Vector values = batch.vector(channel);
+      for (int row = 0; row < batch.size(); row++) {
+        statistics.accept(values.isNull(row) ? 0 : values.words()[row]);
+      }
+      return true;
+    });
     return statistics;
   }
 }

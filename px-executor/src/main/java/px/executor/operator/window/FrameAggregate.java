@@ -139,14 +139,13 @@ final class FrameAggregate {
     IntStream.Builder groups = IntStream.builder();
     var copied = new AtomicLong();
     try (var reservation = execution.memory().reserve()) {
-      forEachRange(
-          (frame, start, end) -> {
-            reservation.resize(copied.addAndGet((long) end - start) * BYTES_PER_COPIED_ROW);
-            for (int row = start; row < end; row++) {
-              rows.add(row);
-              groups.add(frame);
-            }
-          });
+      forEachRange((frame, start, end) -> {
+        reservation.resize(copied.addAndGet((long) end - start) * BYTES_PER_COPIED_ROW);
+        for (int row = start; row < end; row++) {
+          rows.add(row);
+          groups.add(frame);
+        }
+      });
       Rows inputs = new Rows(call.inputs().stream().map(sorted::column).toList(), sorted.size());
       return new GroupedCalls(call.inputs(), execution)
           .evaluate(
