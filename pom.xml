@@ -44,7 +44,7 @@
       <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.1</version></dependency>
       <dependency><groupId>com.tngtech.archunit</groupId><artifactId>archunit</artifactId><version>1.5.1</version></dependency>
       <dependency><groupId>io.trino.tpch</groupId><artifactId>tpch</artifactId><version>1.4</version></dependency>
-      <dependency><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId><version>2.0.0.1</version></dependency>
+      <dependency><groupId>org.duckdb</groupId><artifactId>duckdb_jdbc</artifactId><version>2.0.1.0</version></dependency>
       <dependency><groupId>px</groupId><artifactId>px-parser</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>px</groupId><artifactId>px-hints</artifactId><version>${project.version}</version></dependency>
       <dependency><groupId>px</groupId><artifactId>px-catalog</artifactId><version>${project.version}</version></dependency>
