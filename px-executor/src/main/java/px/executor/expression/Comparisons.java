@@ -1,10 +1,8 @@
 package px.executor.expression;
 
-import java.util.Arrays;
 import java.util.List;
 import px.executor.vector.Batch;
 import px.executor.vector.Bounds;
-import px.executor.vector.Heap;
 import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.plan.Comparison;
@@ -141,10 +139,6 @@ final class Comparisons {
   }
 
   private static int differ(Vector a, Vector b, int row) {
-    Heap x = a.heap();
-    Heap y = b.heap();
-    int i = a.code(row);
-    int j = b.code(row);
-    return Arrays.equals(x.bytes(), x.start(i), x.end(i), y.bytes(), y.start(j), y.end(j)) ? 0 : 1;
+    return a.heap().sameBytes(a.code(row), b.heap(), b.code(row)) ? 0 : 1;
   }
 }

@@ -16,7 +16,7 @@ import px.plan.Kind;
 final class HashedKeys implements KeyIds {
   private static final int[] IN_ORDER = IntStream.range(0, Batch.CAPACITY).toArray();
 
-  private final LongIds ids = new LongIds();
+  private final LongIds ids = LongIds.ofScatteredKeys(0);
   private final List<VectorBuilder> kept;
   private final List<Vector> scratch;
   private final int[] allChannels;
@@ -28,7 +28,6 @@ final class HashedKeys implements KeyIds {
     kept = kinds.stream().map(VectorBuilder::new).toList();
     scratch = kinds.stream().map(Vector::new).toList();
     allChannels = IntStream.range(0, kinds.size()).toArray();
-    ids.expectScattered(0);
   }
 
   @Override

@@ -26,22 +26,30 @@ public final class KeyTable {
 
   /** Of at least one column. */
   public KeyTable(List<Kind> kinds) {
-    this(kinds, kinds.stream().allMatch(Kind::isPlainWord));
+    this(kinds, kinds.stream().allMatch(KeyTable::mayBePacked));
   }
 
   /** The same, and quicker for knowing the types. */
   public static KeyTable of(List<Column> keys) {
-    return new KeyTable(Column.kinds(keys), keys.stream().allMatch(key -> key.type().hasOneForm()));
+    return new KeyTable(
+        Column.kinds(keys),
+        keys.stream()
+            .map(Column::type)
+            .allMatch(type -> type.hasOneForm() || mayBePacked(type.kind())));
   }
 
-  private KeyTable(List<Kind> kinds, boolean oneForm) {
+  private static boolean mayBePacked(Kind kind) {
+    return kind.isPlainWord() || kind == Kind.TEXT || kind == Kind.NUMERIC;
+  }
+
+  private KeyTable(List<Kind> kinds, boolean packable) {
     this.kinds = kinds;
     domain = new SmallDomain(kinds.size());
     missed = new Selection(kinds);
     allChannels = IntStream.range(0, kinds.size()).toArray();
     if (kinds.size() == 1 && kinds.getFirst().isPlainWord()) {
       ids = new WordKeys(kinds.getFirst());
-    } else if (kinds.size() > 1 && oneForm && PackedKeys.fit(kinds)) {
+    } else if (packable && PackedKeys.fit(kinds)) {
       ids = new PackedKeys(kinds);
     } else {
       ids = new HashedKeys(kinds);

@@ -2,6 +2,7 @@ package px.executor.hash;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import px.executor.vector.Batch;
 import px.executor.vector.Bounds;
 import px.executor.vector.Hashes;
 import px.executor.vector.Vector;
@@ -13,7 +14,7 @@ import px.plan.Kind;
  * hashed.
  */
 public final class LongIds {
-  private static final int PAGE_BITS = 8;
+  static final int PAGE_BITS = 8;
   private static final int PAGE_SIZE = 1 << PAGE_BITS;
   private static final int MAX_PAGES = 1 << 20;
   private static final int FREE_PAGES = 2048;
@@ -45,6 +46,14 @@ public final class LongIds {
     return ids;
   }
 
+  /** With room for so many keys that are expected to be scattered. */
+  public static LongIds ofScatteredKeys(int count) {
+    var ids = new LongIds();
+    ids.keys = new long[Math.max(ids.keys.length, count)];
+    ids.rehash(count);
+    return ids;
+  }
+
   /** The keys, by id. */
   public Vector keys(Kind kind) {
     var all = new Vector(kind, size);
@@ -65,12 +74,6 @@ public final class LongIds {
         + (long) Integer.BYTES * (pages.length + (long) usedPages * PAGE_SIZE);
   }
 
-  /** Makes room for so many keys that are known to be scattered. */
-  public void expectScattered(int count) {
-    keys = Arrays.copyOf(keys, Math.max(keys.length, count));
-    rehash(count);
-  }
-
   /**
    * Finds each word's id; all NULLs share one.
    *
@@ -87,8 +90,10 @@ public final class LongIds {
       leaveOrder();
     }
     boolean anyMissing =
-        slots.length == 0 ? findInPages(words, count, ids) : findAtHome(words, count, ids);
-    if (anyMissing || nulls != null) {
+        slots.length == 0 ? findInPages(words, count, ids) : findAtHome(words, 0, count, ids);
+    if (anyMissing && nulls == null && slots.length > 0) {
+      assignRestInSlots(words, count, ids, fresh);
+    } else if (anyMissing || nulls != null) {
       assignRest(words, nulls, count, ids, fresh);
     }
     return size - before;
@@ -117,6 +122,42 @@ public final class LongIds {
     }
   }
 
+  /** Lists the rows that are left first, and finds or adds each key in one walk. */
+  private void assignRestInSlots(long[] words, int count, int[] ids, int[] fresh) {
+    int left = 0;
+    for (int row = 0; row < count; row++) {
+      fresh[left] = row;
+      left += ids[row] >>> 31;
+    }
+    if (size + left > keys.length) {
+      keys = Arrays.copyOf(keys, 2 * Math.max(keys.length, left));
+    }
+    if (size + left >= slots.length / 2) {
+      rehash(size + left);
+    }
+    long[] table = slots;
+    int next = size;
+    for (int i = 0; i < left; i++) {
+      int row = fresh[i];
+      long key = words[row];
+      int at = home(key);
+      while (table[at + 1] != 0 && table[at] != key) {
+        at = (at + 2) & (table.length - 1);
+      }
+      if (table[at + 1] == 0) {
+        fresh[next - size] = row;
+        keys[next++] = key;
+        table[at] = key;
+        table[at + 1] = next;
+      }
+      ids[row] = (int) table[at + 1] - 1;
+    }
+    size = next;
+    if (size > table.length / 4) {
+      grow();
+    }
+  }
+
   /**
    * Only reads, so that the processor waits for many rows' memory at once. Tells whether any id is
    * left at -1.
@@ -131,10 +172,10 @@ public final class LongIds {
   }
 
   /** The same, for the keys that are in the first slot that they could be in. */
-  private boolean findAtHome(long[] words, int count, int[] ids) {
+  private boolean findAtHome(long[] words, int from, int to, int[] ids) {
     long[] table = slots;
     int all = 0;
-    for (int row = 0; row < count; row++) {
+    for (int row = from; row < to; row++) {
       int at = home(words[row]);
       long difference = table[at] ^ words[row];
       ids[row] = ((int) table[at + 1] - 1) | (int) ((difference | -difference) >> 63);
@@ -176,6 +217,28 @@ public final class LongIds {
     return page >= 0 && page < pages.length
         ? pages[(int) page][(int) key & (PAGE_SIZE - 1)] - 1
         : -1;
+  }
+
+  /** Each word's id, or -1, for any number of words. Any thread may call it. */
+  public void findAll(long[] words, int count, int[] ids) {
+    if (slots.length == 0) {
+      var _ = findInPages(words, count, ids);
+      return;
+    }
+    for (int from = 0; from < count; from += Batch.CAPACITY) {
+      int to = Math.min(count, from + Batch.CAPACITY);
+      if (findAtHome(words, from, to, ids)) {
+        findRest(words, from, to, ids);
+      }
+    }
+  }
+
+  private void findRest(long[] words, int from, int to, int[] ids) {
+    for (int row = from; row < to; row++) {
+      if (ids[row] < 0) {
+        ids[row] = find(words[row]);
+      }
+    }
   }
 
   /** The key's id, or -1. */

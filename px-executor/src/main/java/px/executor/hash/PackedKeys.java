@@ -1,8 +1,12 @@
 package px.executor.hash;
 
+import static java.util.Comparator.comparingInt;
+
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import px.executor.rows.Rows;
 import px.executor.vector.Batch;
 import px.executor.vector.Bounds;
@@ -10,9 +14,10 @@ import px.executor.vector.Vector;
 import px.plan.Kind;
 
 /**
- * Keys of several columns that fit one word together, so that they need no hashing, no checking and
- * no copies. An integer takes its distance from a base, and any other value its number among the
- * column's distinct values. Equal values must be alike in every way, since only one is kept.
+ * Keys whose columns fit one word together, so that they need no hashing, no checking and no
+ * copies. An integer, or a numeric while all have one scale, takes its distance from a base; any
+ * other value takes its number among the column's distinct values. Those must be alike in every way
+ * if they are equal, since only one is kept.
  */
 final class PackedKeys implements KeyIds {
   private static final int NUMBERED_BITS = 13;
@@ -20,25 +25,33 @@ final class PackedKeys implements KeyIds {
   private static final int MOST_INTEGER_BITS = 48;
 
   private final List<Field> fields = new ArrayList<>();
-  private final LongIds ids = new LongIds();
+  private final StretchIds ids = new StretchIds();
   private final long[] packed = new long[Batch.CAPACITY];
   private final int[] scratch = new int[Batch.CAPACITY];
+
+  /** The fields from the highest bits down. The most varied is last, to fill stretches of words. */
+  private List<Integer> order;
 
   /** Of kinds that {@link #fit}. */
   PackedKeys(List<Kind> kinds) {
     for (Kind kind : kinds) {
-      fields.add(kind.isInteger() ? new Distance(kind, integerBits(kinds)) : new Numbered(kind));
+      fields.add(isNumber(kind) ? new Distance(kind, integerBits(kinds)) : new Numbered(kind));
     }
-    ids.expectScattered(0);
+    order = IntStream.range(0, fields.size()).boxed().toList();
   }
 
   static boolean fit(List<Kind> kinds) {
-    return integerBits(kinds) >= LEAST_INTEGER_BITS;
+    return (kinds.size() > 1 || isNumber(kinds.getFirst()))
+        && integerBits(kinds) >= LEAST_INTEGER_BITS;
+  }
+
+  private static boolean isNumber(Kind kind) {
+    return kind.isInteger() || kind == Kind.NUMERIC;
   }
 
   /** The integers share what the other columns leave. */
   private static int integerBits(List<Kind> kinds) {
-    int integers = (int) kinds.stream().filter(Kind::isInteger).count();
+    int integers = (int) kinds.stream().filter(PackedKeys::isNumber).count();
     int left = Long.SIZE - NUMBERED_BITS * (kinds.size() - integers);
     return Math.min(MOST_INTEGER_BITS, left / Math.max(1, integers));
   }
@@ -60,25 +73,37 @@ final class PackedKeys implements KeyIds {
   @Override
   public boolean tryAssign(List<Vector> keys, int count, int[] out) {
     Arrays.fill(packed, 0, count, 0);
-    for (int i = 0; i < fields.size(); i++) {
+    if (size() == 0) {
+      order = order.stream().sorted(comparingInt(i -> variety(keys.get(i), count))).toList();
+    }
+    for (int i : order) {
       if (!fields.get(i).tryAppend(keys.get(i), count)) {
         return false;
       }
     }
-    ids.assign(packed, null, count, out, scratch);
+    ids.assign(packed, count, out);
     return true;
   }
 
   @Override
   public List<Vector> keys() {
-    long[] words = ids.keys(Kind.INT8).words();
-    List<Vector> columns = new ArrayList<>();
+    long[] words = ids.words();
+    Vector[] columns = new Vector[fields.size()];
     int shift = 0;
-    for (Field field : fields.reversed()) {
-      columns.add(field.unpack(words, shift));
-      shift += field.bits();
+    for (int i : order.reversed()) {
+      columns[i] = fields.get(i).unpack(words, shift);
+      shift += fields.get(i).bits();
     }
-    return List.copyOf(columns.reversed());
+    return List.of(columns);
+  }
+
+  /** How many values the words' lowest bytes take. */
+  private static int variety(Vector column, int count) {
+    var seen = new BitSet();
+    for (int row = 0; row < count; row++) {
+      seen.set((int) column.words()[row] & 0xff);
+    }
+    return seen.cardinality();
   }
 
   private sealed interface Field {
@@ -95,6 +120,7 @@ final class PackedKeys implements KeyIds {
     private final Kind kind;
     private final int bits;
     private long base;
+    private int scale;
     private boolean hasBase;
 
     Distance(Kind kind, int bits) {
@@ -115,7 +141,11 @@ final class PackedKeys implements KeyIds {
         // Identifiers start near zero, wherever among them a scan begins.
         long half = 1L << (bits - 1);
         base = words[row] >= 0 && words[row] < 2 * half - 2 ? -1 : words[row] - half;
+        scale = column.scale();
         hasBase = !column.isNull(row);
+      }
+      if (column.isCoded() || column.scale() != scale || column.displayScales() != null) {
+        return false;
       }
       long all = 0;
       for (int row = 0; row < count; row++) {
@@ -137,6 +167,7 @@ final class PackedKeys implements KeyIds {
           column.setNull(id);
         }
       }
+      column.setScale(scale);
       Bounds.measure(column, words.length).setOn(column);
       return column;
     }

@@ -1,6 +1,7 @@
 package px.executor.rows;
 
 import static java.util.Objects.requireNonNull;
+import static px.executor.rows.BucketedRuns.BUCKETS;
 
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
@@ -26,8 +27,6 @@ import px.plan.ProcessReport;
  * stay in memory while the query's account allows it.
  */
 public final class Partitions implements AutoCloseable {
-  private static final int BUCKETS = 128;
-
   /** Into how many parts one that is too large is divided. */
   private static final int FINER_PARTS = 16;
 
@@ -35,8 +34,6 @@ public final class Partitions implements AutoCloseable {
 
   /** A part of this size stays in the processor's cache. */
   private static final int ROWS_PER_PART = 32 * 1024;
-
-  private static final int BOOKKEEPING_BYTES_PER_ROW = 5;
 
   private final Execution execution;
   private final Plan owner;
@@ -88,7 +85,7 @@ public final class Partitions implements AutoCloseable {
     if (all.stream().anyMatch(writer -> writer.file.isUsed())) {
       return BUCKETS;
     }
-    long rows = all.stream().mapToLong(writer -> writer.kept.rows.size()).sum();
+    long rows = all.stream().mapToLong(writer -> writer.rowsIn(0, BUCKETS)).sum();
     return Math.clamp(Long.highestOneBit(2 * rows / ROWS_PER_PART), 1, BUCKETS);
   }
 
@@ -115,7 +112,7 @@ public final class Partitions implements AutoCloseable {
       return writers.all().stream()
           .allMatch(writer ->
               writer.file.sendTo(writer.chunksOf(first, end), sink)
-                  && writer.kept.send(first, end, sink));
+                  && writer.kept.sendTo(first, end, sink));
     }
 
     /** The same rows for threads to share: each piece sends its own to the sink it is given. */
@@ -125,12 +122,7 @@ public final class Partitions implements AutoCloseable {
         for (var chunks : Lists.partition(writer.chunksOf(first, end), CHUNKS_PER_PIECE)) {
           pieces.add(sink -> writer.file.sendTo(chunks, sink));
         }
-        Bucketed kept = writer.kept;
-        for (int at = kept.starts[first]; at < kept.starts[end]; at += Batch.CAPACITY) {
-          int from = at;
-          int to = Math.min(kept.starts[end], from + Batch.CAPACITY);
-          pieces.add(sink -> kept.rows.sendTo(kept.order, from, to, sink));
-        }
+        pieces.addAll(writer.kept.pieces(first, end));
       }
       return pieces;
     }
@@ -152,7 +144,8 @@ public final class Partitions implements AutoCloseable {
     }
 
     private @Nullable Rows loadWhile(Predicate<RowBuffer> fits) {
-      var buffer = new RowBuffer(kinds);
+      long surelyFit = execution.memory().limit() / (16L * Long.BYTES * (kinds.size() + 1));
+      var buffer = new RowBuffer(kinds, (int) Math.min(size(), Math.min(surelyFit, 1 << 24)));
       Sink loading =
           batch -> {
             buffer.append(batch);
@@ -185,49 +178,44 @@ public final class Partitions implements AutoCloseable {
   }
 
   private final class Writer implements Sink {
-    final RowBuffer buffer = new RowBuffer(kinds);
     final Memory.Reservation reservation = execution.memory().reserve();
     final SpillFile file = new SpillFile(execution, owner, kinds);
     final List<List<SpillFile.Chunk>> spilled =
         Stream.<List<SpillFile.Chunk>>generate(ArrayList::new).limit(BUCKETS).toList();
     final long[] hashes = new long[Batch.CAPACITY];
+    final byte[] buckets = new byte[Batch.CAPACITY];
     final long[] spilledRows = new long[BUCKETS];
-    byte[] buckets = new byte[Batch.CAPACITY];
-    Bucketed kept = new Bucketed(buffer.take(), buckets);
+    BucketedRuns kept = new BucketedRuns(kinds);
 
     @Override
     public boolean accept(Batch batch) {
-      int start = buffer.size();
-      if (start + batch.size() > buckets.length) {
-        buckets = Arrays.copyOf(buckets, 2 * buckets.length);
-      }
       Hashes.ofRows(batch, keys, hashes);
       for (int i = 0; depth > 0 && i < batch.size(); i++) {
         hashes[i] = Hashes.mix(hashes[i] + depth);
       }
       int mask = BUCKETS - (depth > 0 ? BUCKETS / FINER_PARTS : 1);
       for (int i = 0, count = batch.size(); i < count; i++) {
-        buckets[start + i] = (byte) ((hashes[i] >>> 40) & mask);
+        buckets[i] = (byte) ((hashes[i] >>> 40) & mask);
       }
-      buffer.append(batch);
-      if (!reservation.tryResize(
-          buffer.retainedBytes() + (long) BOOKKEEPING_BYTES_PER_ROW * buffer.size())) {
+      kept.add(batch, buckets);
+      if (!reservation.tryResize(kept.retainedBytes())) {
         spill();
       }
       return true;
     }
 
     void spill() {
-      var bucketed = new Bucketed(buffer.take(), buckets);
+      kept.endRun();
       for (int bucket = 0; bucket < BUCKETS; bucket++) {
-        bucketed.send(bucket, bucket + 1, file.appendingTo(spilled.get(bucket)));
-        spilledRows[bucket] += bucketed.starts[bucket + 1] - bucketed.starts[bucket];
+        kept.sendTo(bucket, bucket + 1, file.appendingTo(spilled.get(bucket)));
+        spilledRows[bucket] += kept.rowsIn(bucket, bucket + 1);
       }
+      kept = new BucketedRuns(kinds);
       reservation.resize(0);
     }
 
     long rowsIn(int first, int end) {
-      return Arrays.stream(spilledRows, first, end).sum() + kept.starts[end] - kept.starts[first];
+      return Arrays.stream(spilledRows, first, end).sum() + kept.rowsIn(first, end);
     }
 
     List<SpillFile.Chunk> chunksOf(int first, int end) {
@@ -239,36 +227,8 @@ public final class Partitions implements AutoCloseable {
       if (file.isUsed()) {
         spill();
       }
-      kept = new Bucketed(buffer.take(), buckets);
+      kept.endRun();
       return true;
-    }
-  }
-
-  /** Rows with an order that puts those of each bucket together. */
-  private static final class Bucketed {
-    final Rows rows;
-    final int[] order;
-    final int[] starts = new int[BUCKETS + 1];
-
-    Bucketed(Rows rows, byte[] buckets) {
-      this.rows = rows;
-      this.order = new int[rows.size()];
-      for (int row = 0; row < order.length; row++) {
-        starts[buckets[row] + 1]++;
-      }
-      for (int bucket = 0; bucket < BUCKETS; bucket++) {
-        starts[bucket + 1] += starts[bucket];
-      }
-      int[] next = starts.clone();
-      for (int row = 0; row < order.length; row++) {
-        order[next[buckets[row]]++] = row;
-      }
-    }
-
-    boolean send(int first, int end, Sink sink) {
-      return end - first == BUCKETS
-          ? rows.sendTo(sink)
-          : rows.sendTo(order, starts[first], starts[end], sink);
     }
   }
 }

@@ -14,8 +14,14 @@ public final class RowBuffer {
   private int size;
 
   public RowBuffer(List<Kind> kinds) {
+    this(kinds, 0);
+  }
+
+  /** With room for so many rows. */
+  public RowBuffer(List<Kind> kinds, int expected) {
     this.kinds = kinds;
     this.columns = kinds.stream().map(VectorBuilder::new).toList();
+    columns.forEach(column -> column.vector().ensureCapacity(expected));
   }
 
   public int size() {
@@ -64,9 +70,22 @@ public final class RowBuffer {
     return bytes;
   }
 
+  /** Hands over a copy of the rows in that order, and is empty again, with the room that it had. */
+  Rows takeInOrder(int[] order) {
+    var copy = new RowBuffer(kinds, size);
+    built().sendTo(order, 0, size, copy.appending());
+    columns.forEach(VectorBuilder::clear);
+    size = 0;
+    return copy.built();
+  }
+
+  private Rows built() {
+    return new Rows(columns.stream().map(VectorBuilder::build).toList(), size);
+  }
+
   /** Hands over the rows, and is empty again. */
   public Rows take() {
-    var rows = new Rows(columns.stream().map(VectorBuilder::build).toList(), size);
+    Rows rows = built();
     columns = kinds.stream().map(VectorBuilder::new).toList();
     size = 0;
     return rows;

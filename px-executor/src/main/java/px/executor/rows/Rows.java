@@ -5,7 +5,6 @@ import px.executor.run.Execution;
 import px.executor.run.Sink;
 import px.executor.run.Sinks;
 import px.executor.vector.Batch;
-import px.executor.vector.LazyBatch;
 import px.executor.vector.Selection;
 import px.executor.vector.Vector;
 import px.plan.Kind;
@@ -28,6 +27,11 @@ public record Rows(List<Vector> columns, int size) implements Batch {
 
   public List<Kind> kinds() {
     return columns.stream().map(Vector::kind).toList();
+  }
+
+  /** Without heaps that its columns only share. */
+  public long retainedBytes() {
+    return columns.stream().mapToLong(Vector::retainedBytes).sum();
   }
 
   public Rows with(List<Vector> more) {
@@ -88,33 +92,6 @@ public record Rows(List<Vector> columns, int size) implements Batch {
     if (from == 0 && to == size && size <= CAPACITY) {
       return size == 0 || sink.accept(this);
     }
-    var slice = new Slice(this);
-    for (int at = from; at < to; at += CAPACITY) {
-      if (!sink.accept(slice.of(at, Math.min(CAPACITY, to - at)))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static final class Slice extends LazyBatch {
-    private final Rows rows;
-    private int start;
-
-    Slice(Rows rows) {
-      super(rows.kinds());
-      this.rows = rows;
-    }
-
-    Slice of(int first, int count) {
-      start = first;
-      restart(count);
-      return this;
-    }
-
-    @Override
-    protected void fill(int channel, Vector out) {
-      out.slice(rows.vector(channel), start, size());
-    }
+    return new RowRange(kinds()).send(this, from, to, sink);
   }
 }

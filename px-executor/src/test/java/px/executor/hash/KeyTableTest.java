@@ -45,7 +45,7 @@ class KeyTableTest {
   @Test
   void keysWhoseHashesCollideStayApart() {
     // These differ by 2^46, which times 10^18 is a multiple of 2^64.
-    Rows colliding = numerics("1", "70368744177665", "140737488355329", "70368744177665", "1");
+    Rows colliding = numerics("1", "70368744177665", "140737488355329", "70368744177665", "1.0");
 
     assertThat(new KeyTable(List.of(Kind.NUMERIC)).assignAll(colliding))
         .containsExactly(0, 1, 2, 1, 0);
@@ -53,27 +53,34 @@ class KeyTableTest {
 
   @Test
   void collidingKeysKeepTheirIdsWhenTheyOutgrowAPackedWord() {
-    var money = Type.NUMERIC.withTypmod((20 << 16) + 4);
-    var table = KeyTable.of(List.of(new Column(1, "a", money), new Column(2, "b", Type.INT8)));
-    Rows colliding = numerics("1", "70368744177665", "2").with(List.of(bigints(0, 0, 0)));
+    var table = new KeyTable(List.of(Kind.NUMERIC));
+    Rows colliding = numerics("1", "70368744177665", "2");
 
     assertThat(table.assignAll(colliding)).containsExactly(0, 1, 2);
-    assertThat(table.assignAll(numerics("1").with(List.of(bigints(1L << 60))))).containsExactly(3);
+    assertThat(table.assignAll(numerics("0.5"))).containsExactly(3);
     assertThat(table.assignAll(colliding)).containsExactly(0, 1, 2);
   }
 
-  private static Vector bigints(long... words) {
-    var builder = new VectorBuilder(Kind.INT8);
-    for (long word : words) {
-      builder.appendWord(word);
-    }
-    return builder.build();
+  @Test
+  void packedNumericsComeBackInTheirScale() {
+    var table = new KeyTable(List.of(Kind.NUMERIC));
+
+    assertThat(table.assignAll(numerics("1.50", "-2.00", "1.50"))).containsExactly(0, 1, 0);
+    assertThat(table.assignAll(numerics("150", "1.5"))).containsExactly(2, 0);
+    Vector kept = table.keys().vector(0);
+    assertThat(IntStream.range(0, 3).mapToObj(id -> kept.numeric(id).value().toPlainString()))
+        .containsExactly("1.50", "-2.00", "150");
   }
 
-  /** The later ranges outgrow a packed word at once, midway, and by the number of texts. */
+  /**
+   * The first ranges fill stretches of packed words, or prove not to. The later ones outgrow a
+   * packed word at once, midway, and by the number of texts.
+   */
   @ParameterizedTest
   @CsvSource({
     "50, 0, 9",
+    "3000, 0, 2",
+    "1000000, 0, 9",
     "50, -4000000000000, 9",
     "9000000000000000000, 0, 9",
     "5000000, 0, 9",
@@ -89,7 +96,7 @@ class KeyTableTest {
     var table = KeyTable.of(columns);
     Map<List<Object>, Integer> expected = new LinkedHashMap<>();
     int[] ids = new int[Batch.CAPACITY];
-    for (int round = 1; round <= 20; round++) {
+    for (int round = 1; round <= 30; round++) {
       List<VectorBuilder> batch = Column.kinds(columns).stream().map(VectorBuilder::new).toList();
       for (int row = 0; row < ids.length; row++) {
         byte[] text = ("t" + random.nextInt(texts)).getBytes(StandardCharsets.UTF_8);

@@ -2,6 +2,7 @@ package px.executor.operator.join;
 
 import px.executor.hash.LongIds;
 import px.executor.run.KeyFilter;
+import px.executor.vector.Batch;
 
 /** Numbers the distinct fingerprints of a build side. */
 sealed interface Buckets {
@@ -66,14 +67,20 @@ sealed interface Buckets {
   }
 
   final class Hashed implements Buckets {
-    private final LongIds ids = new LongIds();
+    private final LongIds ids;
 
     Hashed(long[] fingerprints) {
-      ids.expectScattered(fingerprints.length);
-      for (long fingerprint : fingerprints) {
-        if (fingerprint >= 0 && ids.find(fingerprint) < 0) {
-          ids.add(fingerprint);
+      ids = LongIds.ofScatteredKeys(fingerprints.length);
+      long[] batch = new long[Batch.CAPACITY];
+      int[] numbers = new int[Batch.CAPACITY];
+      int[] fresh = new int[Batch.CAPACITY];
+      for (int at = 0; at < fingerprints.length; ) {
+        int count = 0;
+        for (; count < batch.length && at < fingerprints.length; at++) {
+          batch[count] = fingerprints[at];
+          count += fingerprints[at] < 0 ? 0 : 1;
         }
+        ids.assign(batch, null, count, numbers, fresh);
       }
     }
 
@@ -84,9 +91,10 @@ sealed interface Buckets {
 
     @Override
     public int find(long[] fingerprints, int count, int[] rows, int[] buckets) {
+      ids.findAll(fingerprints, count, buckets);
       int found = 0;
       for (int row = 0; row < count; row++) {
-        int bucket = ids.find(fingerprints[row]);
+        int bucket = buckets[row];
         rows[found] = row;
         buckets[found] = bucket;
         found += ~bucket >>> 31;
