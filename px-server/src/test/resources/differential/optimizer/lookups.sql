@@ -8,6 +8,8 @@ INSERT INTO buyer SELECT i, 'Name ' || i % 400, nullif(i % 22, 5), round(i / 7.0
 INSERT INTO note SELECT i % 505, 'Note ' || i % 505 FROM generate_series(1, 520) i;
 INSERT INTO sale SELECT i, nullif(i * 7 % 510, 11), nullif(i % 503, 4), i % 21, nullif(i % 9, 8), i * 131 % 2003 / 10.0 FROM generate_series(1, 6000) i;
 UPDATE sale SET qty = 1 WHERE qty = 0 AND buyer BETWEEN 1 AND 500;
+CREATE TABLE line (sale int, amount int);
+INSERT INTO line SELECT nullif(i % 6100, 17), i % 13 FROM generate_series(1, 30000) i;
 ANALYZE;
 -- default route: engine
 
@@ -17,6 +19,14 @@ SELECT b.id, b.name, sum(s.paid) FROM sale s JOIN buyer b ON b.id = s.buyer GROU
 SELECT b.id, upper(b.name), s.qty % 2, count(*) FILTER (WHERE s.paid > 50) FROM sale s JOIN buyer b ON b.id = s.buyer GROUP BY 1, 2, 3;
 SELECT DISTINCT b.id, b.name FROM sale s JOIN buyer b ON b.id = s.buyer;
 SELECT b.card, count(DISTINCT s.town), min(s.paid) FROM sale s JOIN buyer b ON b.card = s.card GROUP BY 1;
+
+-- The look-up is further down, where few rows meet it; it stays there if a join above reads it, or can fail.
+SELECT b.id, b.name, t.name, sum(l.amount) FROM sale s JOIN buyer b ON b.id = s.buyer JOIN town t ON t.id = b.town JOIN line l ON l.sale = s.id
+WHERE s.paid < 9 GROUP BY b.id, t.name;
+SELECT b.id, b.name, sum(l.amount) FROM sale s JOIN buyer b ON b.id = s.buyer JOIN line l ON l.sale = s.id AND l.amount < b.town
+WHERE s.paid < 9 GROUP BY b.id;
+SELECT b.id, b.name, count(l.amount) FROM sale s JOIN buyer b ON b.id = s.buyer LEFT JOIN line l ON l.sale = s.id AND l.amount > 11
+WHERE s.paid < 9 GROUP BY b.id;
 
 -- Rows with no partner stay in their own groups, or all fall into one.
 SELECT s.buyer, coalesce(b.name, 'none'), count(*) FROM sale s LEFT JOIN buyer b ON b.id = s.buyer GROUP BY 1, 2;

@@ -95,8 +95,7 @@ public final class PreaggregateShared {
   /** The shared plan's column for a reader's call. */
   private Column stateOf(Plan.Aggregate reader, AggregateCall call) {
     AggregateCall early =
-        TwoStages.reading(
-            call, planning.columns().copyOf(call.output()), column -> inDefinition(reader, column));
+        call.with(planning.columns().copyOf(call.output()), column -> inDefinition(reader, column));
     return calls.computeIfAbsent(MergeAggregates.signature(early), _ -> early).output();
   }
 

@@ -2,12 +2,10 @@ package px.optimizer.analysis;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Columns;
 import px.plan.Plan;
-import px.plan.Plans;
 
 /** An aggregate split so that its first stage can run on any part of the rows. */
 public record TwoStages(Plan.Aggregate partial, Plan.Aggregate last) {
@@ -33,21 +31,5 @@ public record TwoStages(Plan.Aggregate partial, Plan.Aggregate last) {
         new Plan.Aggregate(aggregate.input(), aggregate.keys(), first, Plan.Aggregate.Step.PARTIAL);
     return new TwoStages(
         partial, new Plan.Aggregate(partial, aggregate.keys(), second, Plan.Aggregate.Step.FINAL));
-  }
-
-  /** A call that {@link #canSplit(AggregateCall) can be split}, over other columns. */
-  public static AggregateCall reading(
-      AggregateCall call, Column output, UnaryOperator<Column> columns) {
-    Column filter = call.filter();
-    return new AggregateCall(
-        output,
-        call.function(),
-        null,
-        Plans.map(call.arguments(), columns),
-        false,
-        filter == null ? null : columns.apply(filter),
-        List.of(),
-        false,
-        List.of());
   }
 }

@@ -37,7 +37,7 @@ public final class GroupBeforeJoin {
   private final Plan.Project between;
   private final Plan.Join join;
   private final Map<Column, Expr> definitions;
-  private final boolean onLeft;
+  private final Lookup lookup;
   private final Plan side;
   private final List<Column> own;
   private final boolean padded;
@@ -49,8 +49,8 @@ public final class GroupBeforeJoin {
     this.between = between;
     this.join = (Plan.Join) between.input();
     this.definitions = Projections.definitions(between);
-    this.onLeft = onLeft;
-    this.side = onLeft ? join.left() : join.right();
+    this.lookup = new Lookup(join, onLeft);
+    this.side = lookup.rows();
     this.own = side.outputs();
     this.padded = onLeft ? join.kind().keepsUnmatchedRight() : join.kind().keepsUnmatchedLeft();
   }
@@ -100,11 +100,7 @@ public final class GroupBeforeJoin {
     if (!pays(partial)) {
       return Optional.empty();
     }
-    Plan grouped = rewrite(partial, planning);
-    Plan.Join joined =
-        (Plan.Join)
-            Plans.withInputs(
-                join, onLeft ? List.of(grouped, join.right()) : List.of(join.left(), grouped));
+    Plan.Join joined = lookup.of(rewrite(partial, planning));
     List<Plan.Assignment> assignments = new ArrayList<>(between.assignments());
     assignments.removeIf(assignment -> !above.contains(assignment.column()));
     List<AggregateCall> calls = new ArrayList<>(staying);
@@ -147,7 +143,7 @@ public final class GroupBeforeJoin {
     double rows = estimator.rows(side);
     double reduction = rows / estimator.rows(partial);
     double joined = estimator.rows(join);
-    double other = estimator.rows(onLeft ? join.right() : join.left());
+    double other = estimator.rows(lookup.partners());
     double groups = estimator.rows(aggregate);
     double before = joining(rows, other, joined) + Costs.grouping(aggregate, joined, groups);
     double fewer = Math.max(joined / reduction, padded ? other : 1);
@@ -163,10 +159,8 @@ public final class GroupBeforeJoin {
   }
 
   private AggregateCall early(AggregateCall call, Projections arguments) {
-    return TwoStages.reading(
-        call,
-        planning.columns().copyOf(call.output()),
-        column -> arguments.columnFor(valueOf(column)));
+    return call.with(
+        planning.columns().copyOf(call.output()), column -> arguments.columnFor(valueOf(column)));
   }
 
   /** A padded row counts as one row. */

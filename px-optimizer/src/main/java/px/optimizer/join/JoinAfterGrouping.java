@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import px.optimizer.Planning;
 import px.optimizer.aggregate.DependentKeys;
 import px.optimizer.analysis.Failures;
 import px.optimizer.analysis.Projections;
 import px.optimizer.analysis.Subqueries;
 import px.optimizer.analysis.TwoStages;
+import px.optimizer.cost.Estimator;
 import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Expr;
@@ -31,11 +34,14 @@ public final class JoinAfterGrouping {
   /** A join that keeps fewer of the rows than this share is worth doing first. */
   private static final double LEAST_KEPT = 0.8;
 
+  /** A join from further down is raised unless that gives it many more rows. */
+  private static final double MOST_GROUPS_PER_ROW = 2;
+
   private final Planning planning;
   private final Plan.Aggregate aggregate;
+  private final Lookup lookup;
   private final Plan.Join join;
   private final Map<Column, Expr> definitions;
-  private final boolean onLeft;
   private final Plan grouped;
   private final Plan lookedUp;
   private final Projections arguments;
@@ -45,18 +51,17 @@ public final class JoinAfterGrouping {
   /** The aggregate's outputs, where they come from another column above the join. */
   private final Map<Column, Expr> results = new HashMap<>();
 
-  private JoinAfterGrouping(
-      Planning planning, Plan.Aggregate aggregate, Plan.Join join, boolean onLeft) {
+  private JoinAfterGrouping(Planning planning, Plan.Aggregate aggregate, Lookup lookup) {
     this.planning = planning;
     this.aggregate = aggregate;
-    this.join = join;
+    this.lookup = lookup;
+    this.join = lookup.join();
     this.definitions =
         aggregate.input() instanceof Plan.Project project
             ? Projections.definitions(project)
             : Map.of();
-    this.onLeft = onLeft;
-    this.grouped = onLeft ? join.left() : join.right();
-    this.lookedUp = onLeft ? join.right() : join.left();
+    this.grouped = lookup.rows();
+    this.lookedUp = lookup.partners();
     this.arguments = new Projections(planning.columns());
   }
 
@@ -74,10 +79,22 @@ public final class JoinAfterGrouping {
         || !TwoStages.canSplit(aggregate.calls())) {
       return aggregate;
     }
-    return new JoinAfterGrouping(planning, aggregate, join, true)
-        .lift()
-        .or(() -> new JoinAfterGrouping(planning, aggregate, join, false).lift())
+    Predicate<Lookup> worthRaising =
+        lookup -> new JoinAfterGrouping(planning, aggregate, lookup).isWorthRaising();
+    return Stream.concat(
+            Lookup.bothWays(join).stream(), Lookup.raisedAbove(join, worthRaising).stream())
+        .flatMap(lookup -> new JoinAfterGrouping(planning, aggregate, lookup).lift().stream())
+        .findFirst()
         .orElse(aggregate);
+  }
+
+  /** The joins were ordered by their rows alone, not by the columns that those rows carry along. */
+  private boolean isWorthRaising() {
+    Estimator estimator = planning.estimator();
+    return planning.environment().hints().leading().isEmpty()
+        && aggregate.calls().stream().anyMatch(this::describes)
+        && isLookup()
+        && estimator.rows(aggregate) <= MOST_GROUPS_PER_ROW * estimator.rows(join);
   }
 
   private Optional<Plan> lift() {
@@ -101,13 +118,10 @@ public final class JoinAfterGrouping {
         groups instanceof Plan.Project project
             ? Plans.mapInputs(project, this::liftFurther)
             : liftFurther(groups);
-    var joined =
-        (Plan.Join)
-            Plans.withInputs(join, onLeft ? List.of(groups, lookedUp) : List.of(lookedUp, groups));
     List<Column> outputs = aggregate.outputs();
     return Optional.of(
         Projections.assigning(
-            OrderJoins.buildingSmaller(joined, planning.estimator()),
+            OrderJoins.buildingSmaller(lookup.of(groups), planning.estimator()),
             outputs,
             Plans.map(outputs, column -> results.getOrDefault(column, column))));
   }
@@ -118,7 +132,7 @@ public final class JoinAfterGrouping {
 
   private boolean isLookup() {
     return (join.kind() == JoinKind.INNER
-            || join.kind() == (onLeft ? JoinKind.LEFT : JoinKind.RIGHT))
+            || join.kind() == (lookup.rowsOnLeft() ? JoinKind.LEFT : JoinKind.RIGHT))
         && planning.facts().matchesOnce(join, lookedUp)
         && planning.estimator().rows(join) >= LEAST_KEPT * planning.estimator().rows(grouped);
   }
@@ -131,6 +145,7 @@ public final class JoinAfterGrouping {
       keys.add(arguments.columnFor(value));
       return true;
     }
+    boolean onLeft = lookup.rowsOnLeft();
     for (Plan.JoinKey pair : join.keys()) {
       if (join.kind() == JoinKind.INNER && value.equals(onLeft ? pair.right() : pair.left())) {
         results.put(key, value);
@@ -143,15 +158,18 @@ public final class JoinAfterGrouping {
 
   private boolean moveCall(AggregateCall call) {
     if (call.inputs().stream().map(this::valueOf).allMatch(this::isOfGroupedSide)) {
-      calls.add(
-          TwoStages.reading(call, call.output(), column -> arguments.columnFor(valueOf(column))));
+      calls.add(call.with(call.output(), column -> arguments.columnFor(valueOf(column))));
       return join.kind() != JoinKind.INNER || !canOverflow(call);
     }
-    Expr value = valueOf(call.inputs().getFirst());
-    results.put(call.output(), value);
+    results.put(call.output(), valueOf(call.inputs().getFirst()));
+    return describes(call);
+  }
+
+  /** Whether the call only picks a value of the looked-up side. */
+  private boolean describes(AggregateCall call) {
     return call.function() == AggregateCall.Function.ANY_VALUE
         && call.filter() == null
-        && Exprs.usesOnly(value, lookedUp.outputs());
+        && Exprs.usesOnly(valueOf(call.inputs().getFirst()), lookedUp.outputs());
   }
 
   private static boolean canOverflow(AggregateCall call) {
