@@ -12,10 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import net.jqwik.api.Example;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.constraints.Size;
+import org.junit.jupiter.api.Test;
 import px.catalog.SqlError;
 
 class CodecTest {
@@ -25,9 +22,15 @@ class CodecTest {
     TAKE
   }
 
-  @Property(seed = "1", tries = 300)
-  void framesMeetTheirFatesHoweverTheBytesAreCut(@ForAll long seed) {
-    var random = new Random(seed);
+  @Test
+  void framesMeetTheirFatesHoweverTheBytesAreCut() {
+    var random = new Random(1);
+    for (int round = 0; round < 300; round++) {
+      checkFates(random);
+    }
+  }
+
+  private static void checkFates(Random random) {
     var sent = new Messages();
     var toPass = new Messages();
     var toTake = new Messages();
@@ -71,7 +74,7 @@ class CodecTest {
     assertThat(allocator.metric().usedHeapMemory()).isZero();
   }
 
-  @Example
+  @Test
   void statedLengthReservesNothing() {
     var allocator = new UnpooledByteBufAllocator(false);
     var inbound = new Inbound();
@@ -86,10 +89,21 @@ class CodecTest {
     assertThat(inbound.betweenFrames()).isFalse();
   }
 
-  @Property(seed = "2", tries = 200)
-  void bindReadsBackAsWritten(@ForAll @Size(max = 8) List<@Size(max = 20) byte[]> given) {
+  @Test
+  void bindReadsBackAsWritten() {
+    var random = new Random(2);
+    for (int round = 0; round < 200; round++) {
+      checkBind(random);
+    }
+  }
+
+  private static void checkBind(Random random) {
     var values = new ArrayList<byte[]>();
-    given.forEach(value -> values.add(value.length == 1 ? null : value));
+    for (int i = random.nextInt(9); i > 0; i--) {
+      byte[] value = new byte[random.nextInt(21)];
+      random.nextBytes(value);
+      values.add(value.length == 1 ? null : value);
+    }
     var arguments = new Arguments(List.of(1), values);
     Fields fields =
         bodyOf(new Messages().bind("portal", "n".repeat(70), arguments, List.of(true, false)));
@@ -99,9 +113,15 @@ class CodecTest {
     assertThat(fields.rest()).containsExactly(0, 2, 0, 1, 0, 0);
   }
 
-  @Property(seed = "3", tries = 2000)
-  void damagedMessagesAreReadOrRefusedCleanly(@ForAll long seed) {
-    var random = new Random(seed);
+  @Test
+  void damagedMessagesAreReadOrRefusedCleanly() {
+    var random = new Random(3);
+    for (int round = 0; round < 2000; round++) {
+      checkDamaged(random);
+    }
+  }
+
+  private static void checkDamaged(Random random) {
     var arguments = Arguments.ofText(List.of("a", "", "three"), UTF_8);
     byte[] bind =
         damage(bodyOf(new Messages().bind("p", "s", arguments, List.of())).rest(), random);
@@ -126,7 +146,7 @@ class CodecTest {
         .isTrue();
   }
 
-  @Example
+  @Test
   void reportsKeepTheirFields() {
     var error = new SqlError("22012", "division by zéro", "Detail.", "Hint.");
     assertThat(Report.read(Report.of("ERROR", error, UTF_8), UTF_8))
