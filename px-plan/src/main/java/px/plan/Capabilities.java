@@ -4,4 +4,7 @@ package px.plan;
 public interface Capabilities {
   /** Whether the engine has a kernel for this one node, whatever its children need. */
   boolean evaluates(Expr expr, SessionSettings settings);
+
+  /** Whether the engine computes the aggregate, rather than send each of its rows to PostgreSQL. */
+  boolean aggregates(AggregateCall call, SessionSettings settings);
 }

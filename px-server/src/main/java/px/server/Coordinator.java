@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import px.catalog.Unsupported;
 import px.catalog.snapshot.Snapshots;
-import px.executor.expression.EngineCapabilities;
+import px.executor.operator.EngineCapabilities;
 import px.server.auth.Verifiers;
 import px.server.config.CoordinatorConfig;
 import px.server.control.PxControl;

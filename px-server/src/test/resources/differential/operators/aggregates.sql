@@ -23,6 +23,19 @@ SELECT small, string_agg(word, nullif(small::text, '3') ORDER BY id DESC) FILTER
 SELECT small, percentile_cont(0.37) WITHIN GROUP (ORDER BY f), percentile_disc(0.5) WITHIN GROUP (ORDER BY word DESC),
        percentile_disc(0) WITHIN GROUP (ORDER BY id)
 FROM t GROUP BY 1;
+SELECT small, percentile_cont(ARRAY[0.9, 0, 0.37, 1, 0.37]) WITHIN GROUP (ORDER BY f * id / 7),
+       percentile_disc('{0.5,1e-7}'::float8[]) WITHIN GROUP (ORDER BY word DESC), percentile_disc(ARRAY[0.3]) WITHIN GROUP (ORDER BY span),
+       percentile_cont(ARRAY[0.5, 0.6]) WITHIN GROUP (ORDER BY id DESC) FILTER (WHERE small > 5)
+FROM t GROUP BY 1;
+SELECT percentile_cont(ARRAY[0.5, NULL]) WITHIN GROUP (ORDER BY f), percentile_cont('{{0.1},{0.2}}'::float8[]) WITHIN GROUP (ORDER BY f),
+       percentile_disc('[0:1]={0.1,0.2}'::float8[]) WITHIN GROUP (ORDER BY id), percentile_cont('{}'::float8[]) WITHIN GROUP (ORDER BY f),
+       percentile_cont(ARRAY[0.1, 0.2]) WITHIN GROUP (ORDER BY span), percentile_cont(NULL::float8) WITHIN GROUP (ORDER BY f)
+FROM t WHERE id < 300;
+-- error: 22003
+SELECT percentile_cont(ARRAY[0.5, 1.5]) WITHIN GROUP (ORDER BY f) FROM t WHERE id < 300;
+SELECT small, mode() WITHIN GROUP (ORDER BY word), mode() WITHIN GROUP (ORDER BY id % 50 DESC), mode() WITHIN GROUP (ORDER BY flag),
+       mode() WITHIN GROUP (ORDER BY id * id % 13) FILTER (WHERE small > 5)
+FROM t GROUP BY 1;
 -- tolerance: 1e-9
 SELECT small, var_pop(f), stddev(f), corr(f * id, id), covar_samp(f * id, id), regr_slope(id, f * id), regr_r2(small, id),
        regr_intercept(f * id, id), regr_sxx(f, id), stddev_samp(f) FILTER (WHERE id = 9), corr(small, id)

@@ -28,6 +28,10 @@ SELECT id, instant, instant + span, instant::date, wall::timestamptz, day < inst
        to_char(instant, 'Dy DD Mon YYYY HH12:MI AM'), instant::text
 FROM m;
 
+-- A text for each day: more days than are remembered, and those that only PostgreSQL prints.
+SELECT id, to_char(instant, 'Dy YYYY-MM-DD'), to_char(day, 'YYYY-MM'), to_char(wall, 'Q "of" YYYY'), to_char(instant, 'YYYY "MI"') FROM m;
+SELECT to_char(timestamp '1900-01-01' + (id * 15 + n) * interval '25 hours', 'YYYY-MM'), count(*) FROM m, generate_series(1, 15) n GROUP BY 1;
+
 SET IntervalStyle = iso_8601;
 SELECT id, span, span::text FROM m;
 

@@ -86,7 +86,7 @@ final class Evaluators {
   }
 
   private static Evaluator relabel(Expr.Relabel relabel, Scope scope) {
-    if (!EngineCapabilities.keepsForm(relabel)) {
+    if (!NativeExpressions.keepsForm(relabel)) {
       return new SqlEvaluator(SqlEvaluator.asSql(relabel), scope);
     }
     Evaluator operand = scope.evaluator(relabel.operand());

@@ -30,6 +30,10 @@ final class TimeTemplate {
               + Ascii.toLowerCase(NUMBERS)
               + "|D|d)|\"([^\"\\\\]*)\"|([^A-Za-z\"\\\\]+)");
 
+  /** Every pattern that reads the time of day has one of these in it. */
+  private static final Pattern CLOCK = Pattern.compile("(?i)HH|MI|SS|MS|US|AM|PM");
+
+  private static final int LONGEST_REMEMBERED = 100;
   private static final int NAME_WIDTH = 9;
   private static final long FIRST_DAY = Calendar.days(1, 2, 1);
   private static final long LAST_DAY = Calendar.days(9999, 12, 31);
@@ -48,18 +52,24 @@ final class TimeTemplate {
   private static @Nullable Kernel make(Site site) {
     String template = site.constant(1);
     List<Part> parsed = template == null ? List.of() : parse(template);
-    if (parsed.isEmpty()) {
+    if (template == null || parsed.isEmpty()) {
       return null;
     }
     Part[] parts = parsed.toArray(Part[]::new);
     Zone zone = site.zoneOf(0);
-    return RowKernels.toBytes((in, row, out) -> {
-      long local = Timestamps.toLocal(in[0].words()[row], zone);
-      Declined.unless(Calendar.dateOf(local) >= FIRST_DAY && Calendar.dateOf(local) <= LAST_DAY);
-      for (Part part : parts) {
-        part.write(local, out);
-      }
-    });
+    Part whole =
+        (local, out) -> {
+          Declined.unless(
+              Calendar.dateOf(local) >= FIRST_DAY && Calendar.dateOf(local) <= LAST_DAY);
+          for (Part part : parts) {
+            part.write(local, out);
+          }
+        };
+    if (template.length() <= LONGEST_REMEMBERED && !CLOCK.matcher(template).find()) {
+      return new DayTexts(zone, (out, day) -> whole.write(day * Calendar.DAY, out));
+    }
+    return RowKernels.toBytes(
+        (in, row, out) -> whole.write(Timestamps.toLocal(in[0].words()[row], zone), out));
   }
 
   /** Empty if any of it is beyond this class. */

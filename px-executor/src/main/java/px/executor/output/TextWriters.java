@@ -44,7 +44,7 @@ public record TextWriters(
   }
 
   /** Whether values of the kind print as constants do, but for the time zone. */
-  boolean isCanonical(Kind kind) {
+  public boolean isCanonical(Kind kind) {
     return switch (kind) {
       case FLOAT4, FLOAT8 -> extraFloatDigits > 0;
       case DATE, TIMESTAMP, TIMESTAMPTZ -> dateStyle.layout() == DateStyle.Layout.ISO;

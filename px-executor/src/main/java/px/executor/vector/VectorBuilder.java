@@ -169,7 +169,8 @@ public final class VectorBuilder {
     long[] to = vector.words();
     boolean[] nulls = source.nulls();
     Heap heap = source.heap();
-    for (int row = 0; row < count; row++) {
+    boolean done = nulls == null && heap == lastDictionary && translate(from, count, to, size);
+    for (int row = 0; !done && row < count; row++) {
       if (nulls != null && nulls[row]) {
         vector.setNull(size + row);
       } else {
@@ -177,6 +178,18 @@ public final class VectorBuilder {
       }
     }
     size += count;
+  }
+
+  /** Tells whether every code of the last dictionary had been copied already. */
+  private boolean translate(long[] from, int count, long[] to, int at) {
+    int[] codes = copiedCodes;
+    int all = 0;
+    for (int row = 0; row < count; row++) {
+      int code = codes[(int) from[row]] - 1;
+      to[at + row] = code;
+      all |= code;
+    }
+    return all >= 0;
   }
 
   private void extendBounds(Vector source, int count) {

@@ -3,6 +3,7 @@ package px.optimizer.cost;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import px.optimizer.analysis.Equality;
 import px.optimizer.analysis.Subqueries;
@@ -35,6 +36,7 @@ public final class PostgresCosts {
   private static final double SENT_VALUE = 80;
   private static final double PACKED_VALUE = 40;
   private static final double RANKED_VALUE = 3000;
+  private static final double ROW_OF_RARE_AGGREGATE = 3000;
 
   private static final Set<AggregateCall.Function> EXTREMES =
       Set.of(AggregateCall.Function.MIN, AggregateCall.Function.MAX);
@@ -84,11 +86,21 @@ public final class PostgresCosts {
     return rows * (SENT_ROW + SENT_VALUE * columns);
   }
 
+  /** Of the work that one of the engine's operators hands to PostgreSQL, value by value. */
+  public static double helping(Plan plan, Estimator estimator, Predicate<AggregateCall> isNative) {
+    double rareRows =
+        plan instanceof Plan.Aggregate aggregate
+            ? aggregate.calls().stream().filter(isNative.negate()).count()
+                * estimator.rows(aggregate.input())
+            : 0;
+    return ranking(plan, estimator) + rareRows * ROW_OF_RARE_AGGREGATE;
+  }
+
   /**
    * Of ordering, for one of the engine's operators, the values that only PostgreSQL can compare.
    * Later sort keys are left out: they are looked at only where the first ties.
    */
-  public static double ranking(Plan plan, Estimator estimator) {
+  private static double ranking(Plan plan, Estimator estimator) {
     Stream<Column> ordered =
         switch (plan) {
           case Plan.Sort sort -> sort.keys().stream().limit(1).map(SortKey::column);

@@ -22,7 +22,7 @@ import px.plan.Plans;
 /**
  * Has the replicas compute, where the data lies, what the cache lacks the columns for: copying a
  * column out costs more than most queries over it. The cache then fills in the background. So they
- * do if the engine would only send them very many strings to be ordered.
+ * do if the engine would only send them very many strings to be ordered, or rows to be aggregated.
  *
  * <p>A {@link WholeQuery} takes as long as PostgreSQL would, whatever the estimates say. {@link
  * Fragment}s use every node and what is cached, but bind PostgreSQL to px's plan, so they are
@@ -92,7 +92,7 @@ public final class Offload {
   private Plan choose() {
     List<Plan.Scan> scans = plans.stream().flatMap(plan -> Plans.scans(plan).stream()).toList();
     double reading = scans.stream().mapToDouble(this::reading).sum() / planning.nodes();
-    double asking = reading + plans.stream().mapToDouble(this::allRanking).sum() / planning.nodes();
+    double asking = reading + plans.stream().mapToDouble(this::allHelping).sum() / planning.nodes();
     double warm = plans.stream().mapToDouble(this::warmCost).sum() / planning.nodes();
     double postgres =
         planning.environment().primary().cost() * PostgresCosts.COST_UNIT
@@ -192,9 +192,16 @@ public final class Offload {
     return Costs.of(plan, estimator) + (flows ? inputs * neededShare(plan) : inputs);
   }
 
-  private double allRanking(Plan plan) {
-    return PostgresCosts.ranking(plan, estimator)
-        + Plans.inputs(plan).stream().mapToDouble(this::allRanking).sum();
+  private double helping(Plan plan) {
+    Environment environment = planning.environment();
+    return PostgresCosts.helping(
+        plan,
+        estimator,
+        call -> environment.capabilities().aggregates(call, environment.settings()));
+  }
+
+  private double allHelping(Plan plan) {
+    return helping(plan) + Plans.inputs(plan).stream().mapToDouble(this::allHelping).sum();
   }
 
   private Choice choose(Plan plan) {
@@ -204,9 +211,7 @@ public final class Offload {
     List<Choice> inputs = Plans.map(Plans.inputs(plan), this::choose);
     double own =
         Costs.of(plan, estimator)
-            + (plan instanceof Plan.Scan scan
-                ? reading(scan)
-                : PostgresCosts.ranking(plan, estimator));
+            + (plan instanceof Plan.Scan scan ? reading(scan) : helping(plan));
     Choice engine =
         new Choice(
             () -> Plans.withInputs(plan, Plans.map(inputs, input -> input.plan().get())),

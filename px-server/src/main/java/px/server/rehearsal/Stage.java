@@ -19,7 +19,7 @@ import px.catalog.connect.Rows;
 import px.catalog.snapshot.QuerySnapshot;
 import px.executor.exchange.BatchDecoder;
 import px.executor.exchange.BatchEncoder;
-import px.executor.expression.EngineCapabilities;
+import px.executor.operator.EngineCapabilities;
 import px.executor.operator.Operators;
 import px.executor.output.RowEncoder;
 import px.executor.output.RowFormat;

@@ -23,10 +23,10 @@ public final class Transport {
 
   private Transport() {}
 
-  /** A loop for every two cores: fewer, busier loops handle more messages for each wake-up. */
+  /** A loop for each core: with fewer, a loop that has lost its core holds up too many clients. */
   public static EventLoopGroup newEventLoops() {
     return new MultiThreadIoEventLoopGroup(
-        Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
+        Runtime.getRuntime().availableProcessors(),
         new DefaultThreadFactory("px-door", true),
         Sockets.handlers());
   }

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import px.catalog.Catalog;
 import px.catalog.connect.ConnectionPools;
-import px.executor.expression.EngineCapabilities;
+import px.executor.operator.EngineCapabilities;
 import px.hints.Hints;
 import px.optimizer.CacheContents;
 import px.optimizer.Environment;

@@ -2,32 +2,24 @@ package px.executor.operator.aggregate;
 
 import com.google.common.base.Ascii;
 import java.nio.charset.StandardCharsets;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import px.executor.output.TextWriters;
 import px.executor.output.ValueWriter;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Kind;
+import px.plan.SessionSettings;
 import px.plan.Type;
 import px.plan.value.ValueBuffer;
 import px.plan.value.Zone;
 
-/** {@code array_agg}, of the types whose text is the same under any settings. */
+/**
+ * {@code array_agg}, of the types that the engine prints, where the settings leave their text as it
+ * usually is.
+ */
 final class ArrayAggregate implements OrderedAggregate {
-  private static final Set<Kind> KINDS =
-      EnumSet.of(
-          Kind.BOOL,
-          Kind.INT2,
-          Kind.INT4,
-          Kind.INT8,
-          Kind.NUMERIC,
-          Kind.TEXT,
-          Kind.BPCHAR,
-          Kind.UUID,
-          Kind.ENUM);
   private static final String NULL = "NULL";
   private static final String NEED_QUOTES = "{},\"\\ \t\n\r\f\013";
 
@@ -35,13 +27,17 @@ final class ArrayAggregate implements OrderedAggregate {
   private final ValueBuffer element = new ValueBuffer();
   private final ValueBuffer array = new ValueBuffer();
 
-  private ArrayAggregate(Type type) {
-    this.writer = TextWriters.CANONICAL.of(type, () -> Zone.UTC);
+  ArrayAggregate(ValueWriter elements) {
+    this.writer = elements;
   }
 
-  /** Null for the other types. */
-  static @Nullable ArrayAggregate of(Type type) {
-    return KINDS.contains(type.kind()) ? new ArrayAggregate(type) : null;
+  /** How the type's values are written in an array; null if that is left to PostgreSQL. */
+  static @Nullable ValueWriter elements(
+      Type type, SessionSettings settings, Supplier<Zone> sessionZone) {
+    TextWriters writers = TextWriters.under(settings);
+    return type.kind() != Kind.OPAQUE && writers.isCanonical(type.kind())
+        ? writers.of(type, sessionZone)
+        : null;
   }
 
   @Override

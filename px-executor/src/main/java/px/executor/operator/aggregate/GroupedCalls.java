@@ -17,29 +17,46 @@ import px.executor.run.Memory;
 import px.executor.run.Replica;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
+import px.executor.zone.Zones;
 import px.plan.AggregateCall;
 import px.plan.Column;
 import px.plan.Kind;
 import px.plan.Plan;
 import px.plan.Routine;
+import px.plan.SessionSettings;
 import px.plan.SortKey;
 import px.plan.Type;
+import px.plan.value.Zone;
 
 /** Evaluates any aggregate over rows that are all at hand, each with its group's number. */
 public final class GroupedCalls {
   private final List<Column> layout;
   private final Replica replica;
   private final Memory memory;
+  private final SessionSettings settings;
 
   public GroupedCalls(List<Column> layout, Execution execution) {
     this.layout = layout;
     this.replica = execution.services().replica();
     this.memory = execution.memory();
+    this.settings = execution.settings();
+  }
+
+  /** Whether the call is computed without sending its rows to PostgreSQL. */
+  public static boolean isNative(AggregateCall call, SessionSettings settings) {
+    return call.function() != AggregateCall.Function.OTHER
+        || formulaOf(call) != null
+        || OrderedAggregate.of(call, settings, () -> Zone.UTC) != null;
+  }
+
+  private static @Nullable Kernel formulaOf(AggregateCall call) {
+    return Routine.ofMoments(call).map(of -> Moments.statistic(of.name())).orElse(null);
   }
 
   public Vector evaluate(AggregateCall call, Rows rows, int[] groups, int groupCount) {
     if (call.function() == AggregateCall.Function.OTHER) {
-      OrderedAggregate known = OrderedAggregate.of(call);
+      OrderedAggregate known =
+          OrderedAggregate.of(call, settings, new Zones(settings, () -> replica)::session);
       Vector results =
           known == null
               ? statistic(call, rows, groups, groupCount)
@@ -69,7 +86,7 @@ public final class GroupedCalls {
 
   /** Null if the call is no statistic of floats, or if they could overflow. */
   private @Nullable Vector statistic(AggregateCall call, Rows rows, int[] groups, int groupCount) {
-    Kernel formula = Routine.ofMoments(call).map(of -> Moments.statistic(of.name())).orElse(null);
+    Kernel formula = formulaOf(call);
     var sums = new MomentSums();
     if (formula == null
         || !sums.tryAdd(new Argument(call, layout).of(rows), groups, rows.size(), groupCount)) {
@@ -84,10 +101,7 @@ public final class GroupedCalls {
       OrderedAggregate function, AggregateCall call, Rows rows, int[] groups, int groupCount) {
     Column filter = call.filter();
     Vector passes = filter == null ? null : rows.vector(Channels.of(filter, layout));
-    List<Column> valueColumns =
-        call.withinGroup() ? List.of(call.order().getFirst().column()) : call.arguments();
-    List<Vector> values = columns(valueColumns, rows);
-
+    List<Vector> values = columns(OrderedAggregate.valuesOf(call), rows);
     List<SortKey> keys =
         new ArrayList<>(List.of(SortKey.ascending(new Column(0, "group", Type.INT4))));
     keys.addAll(call.order());

@@ -1,15 +1,20 @@
 package px.executor.operator.aggregate;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import px.executor.output.ValueWriter;
 import px.executor.vector.Heap;
+import px.executor.vector.Values;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.AggregateCall;
-import px.plan.Expr;
-import px.plan.Kind;
+import px.plan.Column;
 import px.plan.Routine;
+import px.plan.SessionSettings;
+import px.plan.Type;
 import px.plan.value.ValueBuffer;
+import px.plan.value.Zone;
 
 /** An aggregate that the engine computes from a group's values in order. */
 @FunctionalInterface
@@ -25,22 +30,27 @@ interface OrderedAggregate {
   }
 
   /** Null if the call is left to PostgreSQL. */
-  static @Nullable OrderedAggregate of(AggregateCall call) {
+  static @Nullable OrderedAggregate of(
+      AggregateCall call, SessionSettings settings, Supplier<Zone> sessionZone) {
     Routine routine = call.routine();
-    if (routine == null) {
+    if (routine == null || valuesOf(call).isEmpty()) {
       return null;
     }
-    Kind result = call.output().type().kind();
-    double fraction = fraction(call);
-    boolean validFraction = fraction >= 0 && fraction <= 1;
+    Type type = valuesOf(call).getFirst().type();
+    ValueWriter elements = ArrayAggregate.elements(type, settings, sessionZone);
     return switch (routine.name()) {
       case "string_agg" -> OrderedAggregate::join;
-      case "array_agg" -> ArrayAggregate.of(call.arguments().getFirst().type());
-      case "percentile_cont" ->
-          validFraction && result == Kind.FLOAT8 ? continuous(fraction) : null;
-      case "percentile_disc" -> validFraction ? discrete(fraction) : null;
+      case "array_agg" -> elements == null ? null : new ArrayAggregate(elements);
+      case "percentile_cont" -> Percentiles.continuous(call, elements);
+      case "percentile_disc" -> Percentiles.discrete(call, elements);
+      case "mode" -> type.hasOneForm() ? OrderedAggregate::mostFrequent : null;
       default -> null;
     };
+  }
+
+  /** The columns that it aggregates. */
+  static List<Column> valuesOf(AggregateCall call) {
+    return call.withinGroup() ? List.of(call.order().getFirst().column()) : call.arguments();
   }
 
   /** What the results take beyond their rows: a string that many rows share is copied for each. */
@@ -48,18 +58,6 @@ interface OrderedAggregate {
     return call.withinGroup()
         ? 0
         : 2 * values.stream().mapToLong(strings -> strings.entryBytes(count)).sum();
-  }
-
-  /** The call's direct argument if that is one finite number, and otherwise NaN. */
-  private static double fraction(AggregateCall call) {
-    if (call.directArguments().size() != 1) {
-      return Double.NaN;
-    }
-    Expr.Const argument = call.directArguments().getFirst();
-    String text = argument.text();
-    return text != null && argument.type().kind() == Kind.FLOAT8
-        ? Double.parseDouble(text)
-        : Double.NaN;
   }
 
   private static void join(
@@ -81,23 +79,22 @@ interface OrderedAggregate {
     }
   }
 
-  private static OrderedAggregate continuous(double fraction) {
-    return (values, order, start, end, results) -> {
-      double position = fraction * (end - start - 1);
-      int below = (int) Math.floor(position);
-      int above = (int) Math.ceil(position);
-      double low = values.getFirst().asDouble(order[start + below]);
-      double high = values.getFirst().asDouble(order[start + above]);
-      results.appendWord(
-          Double.doubleToRawLongBits(
-              below == above ? low : low + (position - below) * (high - low)));
-    };
-  }
-
-  private static OrderedAggregate discrete(double fraction) {
-    return (values, order, start, end, results) -> {
-      int position = Math.max(1, (int) Math.ceil(fraction * (end - start)));
-      results.appendRow(values.getFirst(), order[start + position - 1]);
-    };
+  /** Of values that are as frequent, the first. */
+  private static void mostFrequent(
+      List<Vector> values, int[] order, int start, int end, VectorBuilder results) {
+    Vector column = values.getFirst();
+    int best = start;
+    int most = 0;
+    for (int from = start, to; from < end; from = to) {
+      to = from + 1;
+      while (to < end && Values.same(column, order[from], column, order[to])) {
+        to++;
+      }
+      if (to - from > most) {
+        best = from;
+        most = to - from;
+      }
+    }
+    results.appendRow(column, order[best]);
   }
 }

@@ -4,17 +4,18 @@ import px.executor.kernel.Conversions;
 import px.executor.kernel.Kernels;
 import px.executor.kernel.Site;
 import px.executor.zone.Zones;
-import px.plan.Capabilities;
 import px.plan.Column;
 import px.plan.Expr;
 import px.plan.Kind;
 import px.plan.SessionSettings;
 import px.plan.Type;
 
-/** Tells the optimizer what the engine computes, by asking the registry that the compiler asks. */
-public final class EngineCapabilities implements Capabilities {
-  @Override
-  public boolean evaluates(Expr expr, SessionSettings settings) {
+/** Which expressions the engine computes, by the registry that the compiler asks. */
+public final class NativeExpressions {
+  private NativeExpressions() {}
+
+  /** Whether there is a kernel for this one node, whatever its children need. */
+  public static boolean include(Expr expr, SessionSettings settings) {
     return switch (expr) {
       case Column _, Expr.Const _, Expr.And _, Expr.Or _, Expr.Not _, Expr.IsNull _ -> true;
       case Expr.Case _, Expr.Coalesce _, Expr.Variance _, Expr.Raise _ -> true;
