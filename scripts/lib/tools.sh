@@ -66,10 +66,13 @@ need_jdk() {
   export JAVA_HOME
 }
 
-# Puts mvn on the PATH. The build itself refuses one that is too old.
+has_maven() { [[ $(cd / && mvn --version 2>/dev/null) =~ Apache\ Maven\ (3\.[1-9][0-9]|[4-9])\. ]]; }
+
+# Puts mvn on the PATH.
 need_maven() {
-  PATH=$PATH:$tools/maven/bin
-  have mvn || from_conda maven "maven>=3.10" || fail "px builds with Maven 3.10 or later. Install it, and run this again."
+  has_maven && return
+  PATH=$tools/maven/bin:$PATH
+  has_maven || from_conda maven "maven>=3.10" || fail "px builds with Maven 3.10 or later. Install it, and run this again."
 }
 
 # maven ARGUMENT...: Maven on this project.

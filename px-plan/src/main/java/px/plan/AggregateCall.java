@@ -67,6 +67,10 @@ public record AggregateCall(
     return with(result, UnaryOperator.identity());
   }
 
+  public boolean isExtreme() {
+    return function == Function.MIN || function == Function.MAX;
+  }
+
   /** The same call over other columns. */
   public AggregateCall with(Column result, UnaryOperator<Column> read) {
     return new AggregateCall(

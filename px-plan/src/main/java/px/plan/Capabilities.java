@@ -7,4 +7,7 @@ public interface Capabilities {
 
   /** Whether the engine computes the aggregate, rather than send each of its rows to PostgreSQL. */
   boolean aggregates(AggregateCall call, SessionSettings settings);
+
+  /** The same for a set-returning call. */
+  boolean generates(Expr.Call call);
 }

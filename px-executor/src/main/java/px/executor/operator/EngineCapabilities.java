@@ -18,4 +18,9 @@ public final class EngineCapabilities implements Capabilities {
   public boolean aggregates(AggregateCall call, SessionSettings settings) {
     return GroupedCalls.isNative(call, settings);
   }
+
+  @Override
+  public boolean generates(Expr.Call call) {
+    return Generate.isNative(call);
+  }
 }

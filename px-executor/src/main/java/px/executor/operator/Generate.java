@@ -16,6 +16,7 @@ import px.executor.vector.Selection;
 import px.executor.vector.Vector;
 import px.executor.vector.VectorBuilder;
 import px.plan.Column;
+import px.plan.Expr;
 import px.plan.Plan;
 
 /**
@@ -50,14 +51,15 @@ final class Generate implements Sink {
         Column.kinds(plan.outputs()).stream().skip(layout.size()).map(VectorBuilder::new).toList();
   }
 
+  static boolean isNative(Expr.Call call) {
+    return INTEGER_SERIES.contains(call.routine().source());
+  }
+
   @Override
   public boolean accept(Batch batch) {
     Batch values = arguments.apply(batch);
     List<Vector> vectors = IntStream.range(0, values.width()).mapToObj(values::vector).toList();
-    return (INTEGER_SERIES.contains(plan.call().routine().source())
-            ? count(batch, vectors)
-            : ask(batch, vectors))
-        && flush(batch);
+    return (isNative(plan.call()) ? count(batch, vectors) : ask(batch, vectors)) && flush(batch);
   }
 
   private boolean count(Batch batch, List<Vector> bounds) {

@@ -228,6 +228,7 @@ public final class Partitions implements AutoCloseable {
         spill();
       }
       kept.endRun();
+      var _ = reservation.tryResize(kept.retainedBytes());
       return true;
     }
   }

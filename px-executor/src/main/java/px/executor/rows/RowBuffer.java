@@ -73,7 +73,13 @@ public final class RowBuffer {
   /** Hands over a copy of the rows in that order, and is empty again, with the room that it had. */
   Rows takeInOrder(int[] order) {
     var copy = new RowBuffer(kinds, size);
-    built().sendTo(order, 0, size, copy.appending());
+    Rows rows = built();
+    for (Vector column : rows.columns()) {
+      if (column.isCoded() && column.heap().size() < size) {
+        column.heap().asDictionary(); // Or a long string that rows share would be copied for each.
+      }
+    }
+    rows.sendTo(order, 0, size, copy.appending());
     columns.forEach(VectorBuilder::clear);
     size = 0;
     return copy.built();

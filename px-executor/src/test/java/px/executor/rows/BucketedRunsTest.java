@@ -47,6 +47,25 @@ class BucketedRunsTest {
     }
   }
 
+  @Test
+  void aLongStringThatRowsShareIsKeptOnce() {
+    var runs = new BucketedRuns(List.of(Kind.TEXT));
+    var shared = new VectorBuilder(Kind.TEXT);
+    shared.appendBytes(new byte[100_000], 0, 100_000);
+    Vector repeated = Rows.pick(shared.build(), new int[Batch.CAPACITY], Batch.CAPACITY);
+    var distinct = new VectorBuilder(Kind.TEXT);
+    for (int row = 0; row < Batch.CAPACITY; row++) {
+      distinct.appendBytes(new byte[] {(byte) row, (byte) (row >> 8)}, 0, 2);
+    }
+
+    for (Vector column : List.of(repeated, distinct.build())) {
+      runs.add(Batch.of(List.of(column), Batch.CAPACITY), new byte[Batch.CAPACITY]);
+    }
+    runs.endRun();
+
+    assertThat(runs.retainedBytes()).isLessThan(500_000);
+  }
+
   private static Batch batch(SplittableRandom random, int round) {
     List<VectorBuilder> columns = KINDS.stream().map(VectorBuilder::new).toList();
     int size = Batch.CAPACITY - random.nextInt(100);

@@ -25,6 +25,7 @@ import px.plan.Kind;
 import px.plan.Plan;
 import px.plan.Plans;
 import px.plan.Type;
+import px.plan.WindowCall;
 
 /** Estimates the rows of a plan, over all nodes together, and the values in its columns. */
 public final class Estimator {
@@ -264,7 +265,8 @@ public final class Estimator {
               Spread.of(
                   Math.max(Tables.UNKNOWN_DISTINCT, generatedRows(generate.call())), column.type());
           case Plan.Aggregate aggregate -> aggregated(aggregate, column);
-          case Plan.Window _, Plan.Sort _, Plan.Limit _, Plan.Generate _, Plan.Motion _ ->
+          case Plan.Window window -> find(window.input(), sourceOf(window, column));
+          case Plan.Sort _, Plan.Limit _, Plan.Generate _, Plan.Motion _ ->
               find(Plans.inputs(plan).getFirst(), column);
         };
     return spread == null ? null : spread.within(rows(plan));
@@ -281,6 +283,23 @@ public final class Estimator {
       }
     }
     return find(aggregate.input(), column);
+  }
+
+  /** The column whose values a window function only picks among; otherwise the column itself. */
+  private static Column sourceOf(Plan.Window window, Column column) {
+    for (WindowCall call : window.calls()) {
+      if (call.output().equals(column)) {
+        return switch (call) {
+          case WindowCall.Aggregated(AggregateCall of, _) when of.isExtreme() ->
+              of.arguments().getFirst();
+          case WindowCall.BuiltIn of
+              when of.function() != WindowCall.Function.NTILE && !of.arguments().isEmpty() ->
+              of.arguments().getFirst();
+          default -> column;
+        };
+      }
+    }
+    return column;
   }
 
   private @Nullable Spread unfiltered(Plan.Scan scan, Column column) {

@@ -2,20 +2,14 @@ package px.optimizer.cost;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import px.optimizer.analysis.Equality;
 import px.optimizer.analysis.Subqueries;
-import px.plan.AggregateCall;
-import px.plan.Collation;
 import px.plan.Column;
 import px.plan.Comparison;
 import px.plan.Expr;
 import px.plan.Exprs;
 import px.plan.Plan;
 import px.plan.Plans;
-import px.plan.SortKey;
 
 /** What PostgreSQL takes for the same operators, in nanoseconds of one core. */
 public final class PostgresCosts {
@@ -35,11 +29,6 @@ public final class PostgresCosts {
   private static final double SENT_ROW = 400;
   private static final double SENT_VALUE = 80;
   private static final double PACKED_VALUE = 40;
-  private static final double RANKED_VALUE = 3000;
-  private static final double ROW_OF_RARE_AGGREGATE = 3000;
-
-  private static final Set<AggregateCall.Function> EXTREMES =
-      Set.of(AggregateCall.Function.MIN, AggregateCall.Function.MAX);
 
   private PostgresCosts() {}
 
@@ -84,37 +73,6 @@ public final class PostgresCosts {
   /** Of writing a result and reading it. */
   public static double sending(double rows, double columns) {
     return rows * (SENT_ROW + SENT_VALUE * columns);
-  }
-
-  /** Of the work that one of the engine's operators hands to PostgreSQL, value by value. */
-  public static double helping(Plan plan, Estimator estimator, Predicate<AggregateCall> isNative) {
-    double rareRows =
-        plan instanceof Plan.Aggregate aggregate
-            ? aggregate.calls().stream().filter(isNative.negate()).count()
-                * estimator.rows(aggregate.input())
-            : 0;
-    return ranking(plan, estimator) + rareRows * ROW_OF_RARE_AGGREGATE;
-  }
-
-  /**
-   * Of ordering, for one of the engine's operators, the values that only PostgreSQL can compare.
-   * Later sort keys are left out: they are looked at only where the first ties.
-   */
-  private static double ranking(Plan plan, Estimator estimator) {
-    Stream<Column> ordered =
-        switch (plan) {
-          case Plan.Sort sort -> sort.keys().stream().limit(1).map(SortKey::column);
-          case Plan.Aggregate aggregate ->
-              aggregate.calls().stream()
-                  .filter(call -> EXTREMES.contains(call.function()))
-                  .map(call -> call.arguments().getFirst());
-          default -> Stream.of();
-        };
-    return ordered
-        .filter(column -> !column.type().ordersNatively())
-        .mapToDouble(column -> estimator.groups(Plans.inputs(plan).getFirst(), List.of(column)))
-        .map(values -> values > Collation.MOST_REMEMBERED ? values * RANKED_VALUE : 0)
-        .sum();
   }
 
   /** Of joining by an index on the other side's key; infinite if it has none. */

@@ -143,7 +143,7 @@ public final class Explain {
       if (operator instanceof Plan.Filter filter) {
         filters.addFirst(filter.condition());
       }
-      if (OperatorText.asksPostgres(operator)) {
+      if (positions.containsKey(operator) && OperatorText.asksPostgres(operator)) {
         break;
       }
       operator = Plans.inputs(operator).getFirst();

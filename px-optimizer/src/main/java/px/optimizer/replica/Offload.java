@@ -22,7 +22,7 @@ import px.plan.Plans;
 /**
  * Has the replicas compute, where the data lies, what the cache lacks the columns for: copying a
  * column out costs more than most queries over it. The cache then fills in the background. So they
- * do if the engine would only send them very many strings to be ordered, or rows to be aggregated.
+ * do if the engine would have to send them very many values.
  *
  * <p>A {@link WholeQuery} takes as long as PostgreSQL would, whatever the estimates say. {@link
  * Fragment}s use every node and what is cached, but bind PostgreSQL to px's plan, so they are
@@ -62,6 +62,7 @@ public final class Offload {
 
   private final Planning planning;
   private final Estimator estimator;
+  private final AskingCosts askingCosts;
   private final CacheContents cache;
   private final Plan root;
   private final List<Plan> plans;
@@ -76,6 +77,7 @@ public final class Offload {
     this.planning = planning;
     this.estimator = planning.estimator();
     this.cache = planning.environment().cache();
+    this.askingCosts = new AskingCosts(planning);
     this.root = root;
     this.plans = planning.plans(root);
   }
@@ -92,7 +94,8 @@ public final class Offload {
   private Plan choose() {
     List<Plan.Scan> scans = plans.stream().flatMap(plan -> Plans.scans(plan).stream()).toList();
     double reading = scans.stream().mapToDouble(this::reading).sum() / planning.nodes();
-    double asking = reading + plans.stream().mapToDouble(this::allHelping).sum() / planning.nodes();
+    double asking =
+        reading + plans.stream().mapToDouble(askingCosts::ofAll).sum() / planning.nodes();
     double warm = plans.stream().mapToDouble(this::warmCost).sum() / planning.nodes();
     double postgres =
         planning.environment().primary().cost() * PostgresCosts.COST_UNIT
@@ -192,18 +195,6 @@ public final class Offload {
     return Costs.of(plan, estimator) + (flows ? inputs * neededShare(plan) : inputs);
   }
 
-  private double helping(Plan plan) {
-    Environment environment = planning.environment();
-    return PostgresCosts.helping(
-        plan,
-        estimator,
-        call -> environment.capabilities().aggregates(call, environment.settings()));
-  }
-
-  private double allHelping(Plan plan) {
-    return helping(plan) + Plans.inputs(plan).stream().mapToDouble(this::allHelping).sum();
-  }
-
   private Choice choose(Plan plan) {
     if (streams(plan, estimator)) {
       return new Choice(() -> plan, 0);
@@ -211,7 +202,7 @@ public final class Offload {
     List<Choice> inputs = Plans.map(Plans.inputs(plan), this::choose);
     double own =
         Costs.of(plan, estimator)
-            + (plan instanceof Plan.Scan scan ? reading(scan) : helping(plan));
+            + (plan instanceof Plan.Scan scan ? reading(scan) : askingCosts.of(plan));
     Choice engine =
         new Choice(
             () -> Plans.withInputs(plan, Plans.map(inputs, input -> input.plan().get())),

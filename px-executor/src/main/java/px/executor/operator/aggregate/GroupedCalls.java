@@ -123,7 +123,7 @@ public final class GroupedCalls {
 
     var results = new VectorBuilder(call.output().type().kind());
     try (var reservation = memory.reserve()) {
-      reservation.resize(OrderedAggregate.resultBytes(call, values, rows.size()));
+      reservation.resize(OrderedAggregate.resultBytes(call, values, rows.size(), groupCount));
       int end = 0;
       for (int group = 0; group < groupCount; group++) {
         int start = end;

@@ -19,6 +19,9 @@ import px.plan.value.Zone;
 /** An aggregate that the engine computes from a group's values in order. */
 @FunctionalInterface
 interface OrderedAggregate {
+  /** About the most that a number or a timestamp takes in an array's text. */
+  int WORD_TEXT_BYTES = 24;
+
   /**
    * Appends the result for rows {@code order[start..end)}: at least one, whose first values are not
    * NULL unless it {@link #takesNulls}.
@@ -54,10 +57,14 @@ interface OrderedAggregate {
   }
 
   /** What the results take beyond their rows: a string that many rows share is copied for each. */
-  static long resultBytes(AggregateCall call, List<Vector> values, int count) {
+  static long resultBytes(AggregateCall call, List<Vector> values, int count, int groupCount) {
+    long listed = 0;
+    for (Vector column : values) {
+      listed += column.isCoded() ? column.entryBytes(count) : (long) WORD_TEXT_BYTES * count;
+    }
     return call.withinGroup()
-        ? 0
-        : 2 * values.stream().mapToLong(strings -> strings.entryBytes(count)).sum();
+        ? 2 * Percentiles.count(call) * groupCount * (listed / Math.max(1, count))
+        : 2 * listed;
   }
 
   private static void join(

@@ -26,6 +26,12 @@ final class Percentiles {
     return of(call, Percentiles::chosen, elements);
   }
 
+  /** How many values a call gives for each group. */
+  static long count(AggregateCall call) {
+    List<Expr.Const> arguments = call.directArguments();
+    return arguments.isEmpty() ? 1 : fractions(arguments.getFirst().text()).size();
+  }
+
   private static @Nullable OrderedAggregate of(
       AggregateCall call, DoubleFunction<OrderedAggregate> at, @Nullable ValueWriter elements) {
     Expr.Const argument = call.directArguments().getFirst();
