@@ -117,6 +117,8 @@
         <configuration>
           <!-- The tests start many short-lived JVMs, on which the optimizing JIT would only spend the cores. -->
           <argLine>--enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          <!-- A shell that points at some database must not steer the tests' servers and clients. -->
+          <excludedEnvironmentVariables>PGHOST,PGHOSTADDR,PGPORT,PGUSER,PGPASSWORD,PGPASSFILE,PGDATABASE,PGSERVICE,PGOPTIONS,PGSSLMODE</excludedEnvironmentVariables>
           <!-- So that two workers on a small machine still compute on two threads each. -->
           <environmentVariables><PX_JAVA_OPTS>-XX:TieredStopAtLevel=1 -XX:ActiveProcessorCount=4 -XX:ParallelGCThreads=1 -Xmn128m</PX_JAVA_OPTS></environmentVariables>
         </configuration>
