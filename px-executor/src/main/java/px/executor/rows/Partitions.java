@@ -35,6 +35,9 @@ public final class Partitions implements AutoCloseable {
   /** A part of this size stays in the processor's cache. */
   private static final int ROWS_PER_PART = 32 * 1024;
 
+  private static final int ROOM_AHEAD_DIVISOR = 16;
+  private static final int MOST_ROWS_AHEAD = 1 << 24;
+
   private final Execution execution;
   private final Plan owner;
   private final List<Kind> kinds;
@@ -143,9 +146,15 @@ public final class Partitions implements AutoCloseable {
       return loadWhile(rows -> reservation.tryResizeForPart(bytesNeeded.applyAsLong(rows), parts));
     }
 
+    /** The room is made before it is reserved, so it takes only a small share of the limit. */
+    private int rowsToMakeRoomFor() {
+      long bytes = execution.memory().limit() / ROOM_AHEAD_DIVISOR;
+      long rows = bytes / ((long) Long.BYTES * (kinds.size() + 1));
+      return (int) Math.min(size(), Math.min(rows, MOST_ROWS_AHEAD));
+    }
+
     private @Nullable Rows loadWhile(Predicate<RowBuffer> fits) {
-      long surelyFit = execution.memory().limit() / (16L * Long.BYTES * (kinds.size() + 1));
-      var buffer = new RowBuffer(kinds, (int) Math.min(size(), Math.min(surelyFit, 1 << 24)));
+      var buffer = new RowBuffer(kinds, rowsToMakeRoomFor());
       Sink loading =
           batch -> {
             buffer.append(batch);

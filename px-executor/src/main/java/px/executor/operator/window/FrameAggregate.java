@@ -74,9 +74,7 @@ final class FrameAggregate {
 
   private boolean tiesMayLookDifferent() {
     Kind kind = call.output().type().kind();
-    return (call.function() == AggregateCall.Function.MIN
-            || call.function() == AggregateCall.Function.MAX)
-        && (kind == Kind.NUMERIC || kind == Kind.INTERVAL || kind.isFloat());
+    return call.isExtreme() && (kind == Kind.NUMERIC || kind == Kind.INTERVAL || kind.isFloat());
   }
 
   /**
