@@ -62,10 +62,7 @@ public final class MergeAggregates {
     if (function == AggregateCall.Function.OTHER) {
       return call;
     }
-    boolean distinct =
-        call.distinct()
-            && function != AggregateCall.Function.MIN
-            && function != AggregateCall.Function.MAX;
+    boolean distinct = call.distinct() && !call.isExtreme();
     boolean countsRows =
         function == AggregateCall.Function.COUNT
             && !distinct
